@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::glyph::BARRIER;
+use super::ids::{self, Id};
 
 /// The most bytes between two shifts in encoded data.
 const WIDEST_SHIFT_GAP: usize = 24;
@@ -18,43 +19,70 @@ pub struct EncodedStretches {
     pub numeric: Vec<Range<usize>>,
     /// Stretches that keep shifting between capitals, small letters, digits and signs.
     pub jumbled: Vec<Range<usize>>,
+    /// Stretches that are only a hash, a UUID or a time.
+    ids: Vec<Range<usize>>,
 }
 
 impl EncodedStretches {
     /// `oddities` are the offsets of digits, rare signs and capitals that open no word.
     pub fn find(bytes: &[u8], oddities: &[u32], least: usize) -> Self {
-        // About every second character of encoded text is one. This leaves a wide margin.
-        let needed = (least / 3 + 1).clamp(3, 7);
+        let needed = needed_oddities(least);
         let mut encoded = Self::default();
         let (mut next, mut done) = (0, 0);
         while let Some(&[first, .., last]) = oddities.get(next..next + needed) {
-            if (last - first) as usize > 8 * needed {
+            if (last - first) as usize > 8 * needed || !may_open_data(bytes, &oddities[next..], least) {
                 next += 1;
                 continue;
             }
             let start = stretch_start(bytes, done..first as usize);
             let (end, with_tail) = stretch_end(bytes, start);
-            let inside = &oddities[next..];
-            let inside = &inside[..inside.partition_point(|&at| at as usize <= end).max(1)];
-            if inside.iter().filter(|&&at| bytes[at as usize].is_ascii_digit()).count()
-                >= least.min(MOST_DIGITS)
-            {
-                encoded.numeric.push(start..with_tail);
+            let before = next;
+            next -=
+                oddities[..next].iter().rev().take_while(|&&at| at as usize >= start.max(done + 1)).count();
+            for value in ids::values(bytes, start..end) {
+                let is_before = |end: usize| move |&&at: &&u32| (at as usize) < end;
+                next += oddities[next..].iter().take_while(is_before(value.start)).count();
+                let inside = oddities[next..].iter().take_while(is_before(value.end + 1)).count();
+                let tail = if value.end == end { with_tail } else { value.end };
+                encoded.add(bytes, value, tail, &oddities[next..next + inside], least);
+                next += inside;
             }
-            if !is_all_capitals(&bytes[start..end]) {
-                encoded.add_jumbled(bytes, start..with_tail, inside, needed);
-            }
-            (next, done) = (next + inside.len(), end);
+            (next, done) = (next.max(before + 1), end);
         }
         encoded
+    }
+
+    /// Adds a stretch that may go on to `tail`.
+    fn add(&mut self, bytes: &[u8], stretch: Range<usize>, tail: usize, oddities: &[u32], least: usize) {
+        if oddities.len() < needed_oddities(least) {
+            return;
+        }
+        if let Some(id) = ids::id(&bytes[stretch.clone()], least) {
+            self.numeric.extend((id == Id::MayBeHex).then_some(stretch.start..tail));
+            return self.ids.push(stretch);
+        }
+        if oddities.iter().filter(|&&at| bytes[at as usize].is_ascii_digit()).count()
+            >= least.min(MOST_DIGITS)
+        {
+            self.numeric.push(stretch.start..tail);
+        }
+        if !is_all_capitals(&bytes[stretch.clone()]) {
+            self.add_jumbled(bytes, stretch.start..tail, oddities, needed_oddities(least));
+        }
     }
 
     pub fn add_long_words(&mut self, bytes: &[u8], words: impl Iterator<Item = Range<usize>>) {
         let known = self.jumbled.len();
         let mut done = 0;
-        for word in words.filter(|word| word.len() >= LONG_WORD) {
+        for word in words.filter(|word| word.end - word.start >= LONG_WORD) {
             let is_small = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
-            if word.end <= done || !bytes[word.clone()].iter().any(u8::is_ascii_digit) {
+            let has = |kind: fn(&u8) -> bool| bytes[word.clone()].iter().any(kind);
+            let is_id = || {
+                self.ids
+                    .get(self.ids.partition_point(|id| id.end < word.end))
+                    .is_some_and(|id| id.start <= word.start)
+            };
+            if word.end <= done || is_id() || !has(u8::is_ascii_digit) || !has(u8::is_ascii_alphabetic) {
                 continue;
             }
             // A host name breaks it into labels.
@@ -69,8 +97,21 @@ impl EncodedStretches {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.numeric.is_empty() && self.jumbled.is_empty()
+    /// The length of the stretches of the commoner kind.
+    pub fn bytes(&self) -> usize {
+        let sum = |stretches: &[Range<usize>]| stretches.iter().map(Range::len).sum::<usize>();
+        sum(&self.numeric).max(sum(&self.jumbled))
+    }
+
+    pub fn count(&self) -> usize {
+        self.numeric.len().max(self.jumbled.len())
+    }
+
+    pub fn without(&self, gaps: &[Range<usize>]) -> Self {
+        let kept = |stretches: &[Range<usize>]| {
+            stretches.iter().flat_map(|stretch| around(stretch.clone(), gaps)).collect()
+        };
+        Self { numeric: kept(&self.numeric), jumbled: kept(&self.jumbled), ids: Vec::new() }
     }
 
     /// The stretches of both kinds, with those that overlap joined.
@@ -88,14 +129,8 @@ impl EncodedStretches {
     }
 
     fn add_jumbled(&mut self, bytes: &[u8], stretch: Range<usize>, oddities: &[u32], needed: usize) {
-        let is_letter = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphabetic);
-        let is_shift =
-            |&at: &usize| !bytes[at].is_ascii_digit() || is_letter(at.wrapping_sub(1)) || is_letter(at + 1);
-        let shifts = oddities.iter().map(|&at| at as usize).filter(is_shift);
-        if shifts.clone().nth(needed - 1).is_none() {
-            return;
-        }
-        let shifts: Vec<usize> = shifts.collect();
+        let shifts: Vec<usize> =
+            oddities.iter().map(|&at| at as usize).filter(|&at| is_shift(bytes, at)).collect();
         let ends_value = |byte: &u8| byte.is_ascii_whitespace() || *byte == b'"';
         let mut done = stretch.start;
         for cluster in shifts.chunk_by(|one, next| next - one <= WIDEST_SHIFT_GAP) {
@@ -115,6 +150,38 @@ impl EncodedStretches {
             }
         }
     }
+}
+
+/// Whether the first oddities are close enough for a list of codes or for jumbled data. Prices in prose are not.
+fn may_open_data(bytes: &[u8], oddities: &[u32], least: usize) -> bool {
+    let are_within = |count: usize, bytes_each: usize| {
+        oddities.get(count - 1).is_some_and(|last| (last - oddities[0]) as usize <= bytes_each * count)
+    };
+    let needed = needed_oddities(least);
+    are_within(least.min(MOST_DIGITS), 8) || {
+        let near = oddities.iter().take_while(|&&at| (at - oddities[0]) as usize <= 4 * needed);
+        near.filter(|&&at| is_shift(bytes, at as usize)).count() >= needed
+    }
+}
+
+/// Whether an oddity is more than a digit among digits.
+fn is_shift(bytes: &[u8], at: usize) -> bool {
+    let is_letter = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphabetic);
+    !bytes[at].is_ascii_digit() | is_letter(at.wrapping_sub(1)) | is_letter(at + 1)
+}
+
+/// About every second character of encoded text is an oddity. This leaves a wide margin.
+fn needed_oddities(least: usize) -> usize {
+    (least / 3 + 1).clamp(3, 7)
+}
+
+/// What is left of a range without some `gaps`, which are in order.
+pub fn around(range: Range<usize>, gaps: &[Range<usize>]) -> impl Iterator<Item = Range<usize>> {
+    let gaps = &gaps[gaps.partition_point(|gap| gap.end <= range.start)..];
+    let gaps = &gaps[..gaps.partition_point(|gap| gap.start < range.end)];
+    let starts = [range.start].into_iter().chain(gaps.iter().map(|gap| gap.end));
+    let ends = gaps.iter().map(|gap| gap.start).chain([range.end]);
+    starts.zip(ends).map(|(start, end)| start..end).filter(|part| !part.is_empty())
 }
 
 /// Goes back from the end of `within` to just after the last word of prose.

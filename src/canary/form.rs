@@ -117,7 +117,7 @@ fn in_ascii(text: &str) -> String {
     ascii
 }
 
-fn ciphers(plain: &Pattern) -> Vec<Pattern> {
+pub fn ciphers(plain: &Pattern) -> Vec<Pattern> {
     let has = |kind: fn(&char) -> bool| plain.symbols.iter().any(|symbol| kind(&symbol.c));
     let (has_letters, has_digits) = (has(char::is_ascii_alphabetic), has(char::is_ascii_digit));
     // A short number, shifted, is just another short number.

@@ -1,7 +1,7 @@
 //! Makes new canaries.
 
 /// Leaves out 0, O, 1, I and L, which are read as one another.
-const UNMISTAKABLE: &[u8] = b"ABCDEFGHJKMNPQRSTUVWXYZ23456789";
+pub const UNMISTAKABLE: &[u8] = b"ABCDEFGHJKMNPQRSTUVWXYZ23456789";
 const CONSONANTS: &[u8] = b"bdfgkmnprstvz";
 const VOWELS: &[u8] = b"aeiou";
 

@@ -24,13 +24,14 @@ pub struct Glyph(u64);
 const SEPARATOR: u64 = 1 << 36;
 const INVISIBLE: u64 = 1 << 37;
 const LIGATURE: u64 = 1 << 38;
-const CACHED: u64 = 1 << 39;
+const ALPHANUMERIC: u64 = 1 << 39;
+const CACHED: u64 = 1 << 40;
 
 /// Filled as characters are met. It covers the two planes that hold lookalikes.
 static CACHE: [AtomicU64; 0x2_0000] = [const { AtomicU64::new(0) }; 0x2_0000];
 
 /// What hides a character must not be read as one.
-const MASKS: &str = "•●○◦∙·■□▪█✱✕";
+const MASKS: &str = "•●◦∙·■□▪█✱✕";
 
 /// Letters that are used as dashes and bars.
 const STROKES: &str = "ー丨一ǀ\u{640}";
@@ -43,7 +44,7 @@ impl Glyph {
         };
         let mut bits = slot.load(Relaxed);
         if bits == 0 {
-            bits = CACHED | describe(c);
+            bits = CACHED | describe(c) | if c.is_alphanumeric() { ALPHANUMERIC } else { 0 };
             slot.store(bits, Relaxed);
         }
         Self(bits)
@@ -53,24 +54,30 @@ impl Glyph {
         self.0 & bit(symbol) != 0
     }
 
-    /// Its readings, as digits of base 36.
-    pub fn readings(self) -> impl Iterator<Item = usize> {
-        let mut left = self.0 & (SEPARATOR - 1);
-        std::iter::from_fn(move || {
-            let lowest = (left != 0).then(|| left.trailing_zeros() as usize);
-            left &= left.wrapping_sub(1);
-            lowest
-        })
+    /// Its readings as a set, with one bit for each digit of base 36.
+    pub fn readings(self) -> u64 {
+        self.0 & (SEPARATOR - 1)
     }
 
     /// Whether it could stand for a character of a canary.
     pub fn is_legible(self) -> bool {
-        self.0 & (SEPARATOR - 1) != 0 || !self.is_separator() || self.is_ligature()
+        self.readings() != 0 || !self.is_separator() || self.is_ligature()
     }
 
     /// Whether it may stand between the characters of a canary.
     pub fn is_separator(self) -> bool {
         self.0 & SEPARATOR != 0
+    }
+
+    /// Whether it is a sign beyond ASCII that can be read as a letter, as ⊕, a tag or a Braille cell can.
+    /// The lines of a table are not counted.
+    pub fn is_lookalike_sign(self, c: char) -> bool {
+        !c.is_ascii() && self.is_separator() && self.is_legible() && !matches!(c, '─'..='╿')
+    }
+
+    /// As [`char::is_alphanumeric`], which is slow beyond ASCII.
+    pub fn is_alphanumeric(self) -> bool {
+        self.0 & ALPHANUMERIC != 0 || !self.is_separator()
     }
 
     /// Whether it takes no room of its own.

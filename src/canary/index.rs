@@ -3,61 +3,40 @@
 //! The last six letters and digits, coarsely folded, are looked up among the patterns' openings.
 //! Near characters that have no one folding, the `prefilter` takes over.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use super::budget::Budget;
+use super::damaged::{DamagedCopy, Original, SHORTEST_ANCHOR};
 use super::glyph::{Glyph, LATIN};
 use super::matching::MatchState;
-use super::pattern::Pattern;
-use super::prefilter::Prefilter;
+use super::pattern::{Pattern, Symbol};
+use super::prefilter::{Prefilter, Scratch};
 use super::strength::Strength;
 
 const OPENING: usize = 6;
-const FILTER_BITS: usize = 19;
-/// How many bytes are folded at a time.
-const CHUNK: usize = 64;
+const FILTER_BITS: usize = 12;
+const CLASS_BITS: usize = 5;
 
 /// The class of a byte that folds to nothing.
 const SKIPPED: u8 = 0;
 /// The class of a byte that needs a closer look.
 const DOUBTFUL: u8 = 32;
 
-/// The classes of all bytes, then of the bytes that follow [`LATIN`].
-static CLASSES: [u8; 512] = classes();
+/// The classes of all bytes. Those from 0x80 to 0xbf are taken to follow [`LATIN`].
+static CLASSES: [u8; 256] = classes();
 
-/// All that folding does at a byte, so that it takes one look-up and no branch.
-#[derive(Clone, Copy)]
-struct FoldEntry {
-    class: u8,
-    /// 1 if the class is kept.
-    advance: u8,
-    /// Where the next byte is looked up.
-    page: u16,
-}
-
-static FOLD_TABLE: [FoldEntry; 512] = {
-    let mut table = [FoldEntry { class: SKIPPED, advance: 0, page: 0 }; 512];
-    let mut at = 0;
-    while at < 512 {
-        let (class, page) = (CLASSES[at], if at == LATIN as usize { 256 } else { 0 });
-        table[at] = FoldEntry { class, advance: is_plain(class) as u8, page };
-        at += 1;
-    }
-    table
-};
-
-const fn classes() -> [u8; 512] {
+const fn classes() -> [u8; 256] {
     const ACCENTED: &[u8; 64] = b"aaaaaa?ceeeeiiii?nooooo??uuuuy?saaaaaa?ceeeeiiii?nooooo??uuuuy?y";
-    let mut table = [SKIPPED; 512];
+    let mut table = [SKIPPED; 256];
     let mut byte = 0;
     while byte < 256 {
         table[byte] = match byte as u8 {
             b'@' | b'$' | b'!' | b'|' | b'+' | b'(' | b'[' | b'<' | b'{' | 0xc2 | 0xc4.. => DOUBTFUL,
+            0x80..=0xbf if ACCENTED[byte - 0x80] == b'?' => DOUBTFUL,
+            0x80..=0xbf => fold(ACCENTED[byte - 0x80]),
             other => fold(other),
         };
-        if byte < ACCENTED.len() {
-            let base = ACCENTED[byte];
-            table[256 + 0x80 + byte] = if base == b'?' { DOUBTFUL } else { fold(base) };
-        }
         byte += 1;
     }
     table
@@ -71,8 +50,8 @@ const fn fold(byte: u8) -> u8 {
         b'2' => b'z',
         b'3' => b'e',
         b'4' => b'a',
-        b'5' => b's',
-        b'6' | b'8' | b'9' | b'g' => b'b',
+        // The ß is read as both.
+        b'5' | b'6' | b'8' | b'9' | b'b' | b'g' => b's',
         b'7' => b't',
         letter @ b'a'..=b'z' => letter,
         _ => return SKIPPED,
@@ -83,7 +62,7 @@ const fn fold(byte: u8) -> u8 {
 fn class_of(c: char) -> u8 {
     match c {
         '\0'..='\x7f' => CLASSES[c as usize],
-        'À'..='ÿ' => CLASSES[256 + c as usize - 0x40],
+        'À'..='ÿ' => CLASSES[c as usize - 0x40],
         _ => DOUBTFUL,
     }
 }
@@ -92,19 +71,13 @@ const fn is_plain(class: u8) -> bool {
     class & !DOUBTFUL != SKIPPED
 }
 
-/// An opening has one byte for each class, the first lowest.
+/// An opening is its classes in a row, the last lowest. Older ones are left above them.
 fn rolled(opening: u64, class: u8) -> u64 {
-    opening >> 8 | u64::from(class) << (8 * (OPENING - 1))
+    opening << CLASS_BITS | u64::from(class)
 }
 
-/// The class of the character that ends at a byte, or of the first byte of a rare one.
-#[inline]
-fn class_after(last: u8, byte: u8) -> u8 {
-    CLASSES[usize::from(last == LATIN) << 8 | usize::from(byte)]
-}
-
-fn opening_of(pattern: &Pattern) -> Option<u64> {
-    let mut classes = pattern.symbols.get(..OPENING)?.iter().map(|symbol| class_of(symbol.c));
+fn opening_of(symbols: &[Symbol]) -> Option<u64> {
+    let mut classes = symbols.get(..OPENING)?.iter().map(|symbol| class_of(symbol.c));
     classes.try_fold(0, |opening, class| is_plain(class).then(|| rolled(opening, class)))
 }
 
@@ -114,111 +87,175 @@ pub struct Match<'a> {
     pub state: MatchState,
 }
 
+/// The first match of each canary, and the best damaged copy.
+#[derive(Default)]
+pub struct Matches<'a> {
+    pub whole: Vec<Match<'a>>,
+    pub damaged: BTreeMap<usize, DamagedCopy<'a>>,
+}
+
+/// What may begin at a place.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Start {
+    Pattern(usize),
+    /// A damaged copy has no sure beginning, so it is found from any symbol.
+    Original {
+        number: usize,
+        offset: usize,
+    },
+}
+
 pub struct Index {
     patterns: Vec<Pattern>,
-    /// Each opening with the number of its pattern, sorted.
-    openings: Vec<(u64, usize)>,
-    /// One bit for each hash of an opening.
-    filter: Box<[u64; (1 << FILTER_BITS) / 64]>,
-    prefilter: Prefilter,
+    originals: Vec<Original>,
+    /// Sorted.
+    openings: Vec<(u64, Start)>,
+    /// Two bits of one word for each opening.
+    filter: Box<[u64; 1 << FILTER_BITS]>,
+    prefilter: Prefilter<Start>,
     /// Whether some pattern is shorter than an opening, and so must be tried everywhere.
     has_short: bool,
 }
 
 impl Index {
-    pub fn new(patterns: Vec<Pattern>) -> Self {
-        let numbered = patterns.iter().enumerate();
-        let mut openings: Vec<_> =
-            numbered.filter_map(|(number, pattern)| Some((opening_of(pattern)?, number))).collect();
+    pub fn new(patterns: Vec<Pattern>, originals: Vec<Original>) -> Self {
+        let (mut openings, mut loose) = (Vec::new(), Vec::new());
+        for (number, pattern) in patterns.iter().enumerate() {
+            openings.extend(opening_of(&pattern.symbols).map(|opening| (opening, Start::Pattern(number))));
+            // Enciphered patterns are many, and are only read as they stand.
+            if pattern.cipher.is_none() {
+                loose.push((&pattern.symbols[..], Start::Pattern(number)));
+            }
+        }
+        for (number, Original { pattern, .. }) in originals.iter().enumerate() {
+            let from = |offset: usize| (&pattern.symbols[offset..], Start::Original { number, offset });
+            // One fault leaves eight characters in a row, and those hold an opening at every third place.
+            let step = if pattern.cipher.is_some() { 3 } else { 1 };
+            let starts = (0..pattern.symbols.len()).step_by(step).map(from);
+            openings.extend(starts.filter_map(|(symbols, start)| Some((opening_of(symbols)?, start))));
+            if pattern.cipher.is_none() && !pattern.reversed {
+                let anchors =
+                    (0..=pattern.symbols.len() - SHORTEST_ANCHOR).step_by(SHORTEST_ANCHOR).map(from);
+                loose.extend(anchors.map(|(symbols, start)| (&symbols[..SHORTEST_ANCHOR], start)));
+            }
+        }
         openings.sort_unstable();
-        let mut filter = Box::new([0; (1 << FILTER_BITS) / 64]);
+        let mut filter = Box::new([0; 1 << FILTER_BITS]);
         for &(opening, _) in &openings {
-            filter[hash(opening) / 64] |= 1 << (hash(opening) % 64);
+            let (word, bits) = hash(opening);
+            filter[word] |= 1 << bits[0] | 1 << bits[1];
         }
         Self {
-            prefilter: Prefilter::new(&patterns),
+            prefilter: Prefilter::new(&loose),
             has_short: patterns.iter().any(|pattern| pattern.symbols.len() < OPENING),
             patterns,
+            originals,
             openings,
             filter,
         }
     }
 
-    /// The first match of each canary among the `wanted` patterns.
-    pub fn find(&self, text: &str, seams: &[usize], wanted: &dyn Fn(&Pattern) -> bool) -> Vec<Match<'_>> {
-        let mut pass = TextPass { index: self, text, seams, wanted, tried: 0, matches: Vec::new() };
+    /// Searches for the `wanted` patterns.
+    pub fn find(
+        &self,
+        text: &str,
+        seams: &[usize],
+        wanted: &dyn Fn(&Pattern) -> bool,
+        budget: &Budget,
+    ) -> Matches<'_> {
+        let mut pass = TextPass {
+            index: self,
+            text,
+            seams,
+            wanted,
+            budget,
+            tried: 0,
+            scratch: Scratch::default(),
+            found: BTreeSet::new(),
+            matches: Matches::default(),
+        };
         if self.has_short {
             pass.try_all(0..text.len());
         }
-        // The classes of a chunk's letters and digits, after the last few of the chunks before.
-        let mut folded = [SKIPPED; 256];
-        let mut last = 0;
-        for (start, chunk) in (0..).step_by(CHUNK).zip(text.as_bytes().chunks(CHUNK)) {
-            let places = (start..)
-                .zip(chunk)
-                .scan(last, |last, (at, &byte)| Some((at, class_after(std::mem::replace(last, byte), byte))));
-            let (count, seen) = fold_chunk(chunk, &mut last, &mut folded);
-            let mut number = 0;
-            while let Some((skipped, opening)) = self.next_opening(&folded[number..count + 7]) {
-                let letters = places.clone().filter(|&(_, class)| is_plain(class));
-                pass.try_opening(opening, letters, number + skipped);
-                number += skipped + 1;
+        let (mut at, mut opening) = (0, 0);
+        while let Some(skipped) =
+            self.next_stop(&text.as_bytes()[at..], &mut opening).filter(|_| !budget.is_spent())
+        {
+            at += skipped;
+            match CLASSES[usize::from(text.as_bytes()[at])] {
+                DOUBTFUL => pass.look_closer(at),
+                SKIPPED => {}
+                _ => pass.try_opening(opening, at),
             }
-            if seen & DOUBTFUL != 0 {
-                places.filter(|&(_, class)| class == DOUBTFUL).for_each(|(at, _)| pass.look_closer(at));
-            }
-            folded.copy_within(count..count + OPENING - 1, 0);
+            at = if text.as_bytes()[at] == LATIN { at + 1 } else { text.ceil_char_boundary(at + 1) };
         }
         pass.matches
     }
 
     /// Whether the letters at these places, one after the other, hold the opening of a strong pattern.
     pub fn holds_opening(&self, text: &[u8], places: impl Iterator<Item = usize>) -> bool {
-        let class = |at: usize| class_after(text[at], text[at + usize::from(text[at] == LATIN)]);
+        let class = |at: usize| CLASSES[usize::from(text[at + usize::from(text[at] == LATIN)])];
         let mut opening = 0;
         places.map(class).filter(|&class| is_plain(class)).any(|class| {
             opening = rolled(opening, class);
             self.may_open(opening)
-                && self.opened_by(opening).any(|pattern| pattern.strength == Strength::Strong)
+                && self.opened_by(opening).any(|start| self.pattern(start).0.strength == Strength::Strong)
         })
     }
 
-    /// The first opening among folded classes that passes the filter, and where it starts.
+    /// Rolls the opening on to the first byte that is doubtful, or after which it passes the filter.
     #[inline(never)]
-    fn next_opening(&self, folded: &[u8]) -> Option<(usize, u64)> {
-        let openings =
-            folded.array_windows().map(|&eight| u64::from_le_bytes(eight) & ((1 << (8 * OPENING)) - 1));
-        openings.enumerate().find(|&(_, opening)| self.may_open(opening))
+    fn next_stop(&self, bytes: &[u8], opening: &mut u64) -> Option<usize> {
+        /// How far each byte moves the opening on. Looking it up spares the processor a guess.
+        static SHIFTS: [u8; 256] = {
+            let mut shifts = [0; 256];
+            let mut byte = 0;
+            while byte < 256 {
+                shifts[byte] = if is_plain(CLASSES[byte]) { CLASS_BITS as u8 } else { 0 };
+                byte += 1;
+            }
+            shifts
+        };
+        let mut rolling = *opening;
+        let stop = bytes.iter().map(|&byte| usize::from(byte)).position(|byte| {
+            CLASSES[byte] == DOUBTFUL || {
+                rolling = rolling << SHIFTS[byte] | u64::from(CLASSES[byte]);
+                self.may_open(rolling)
+            }
+        });
+        *opening = rolling;
+        stop
     }
 
+    #[inline]
     fn may_open(&self, opening: u64) -> bool {
-        self.filter[hash(opening) / 64] >> (hash(opening) % 64) & 1 == 1
+        let (word, [first, second]) = hash(opening);
+        self.filter[word] >> first & 1 == 1 && {
+            std::hint::cold_path();
+            self.filter[word] >> second & 1 == 1
+        }
     }
 
-    fn opened_by(&self, opening: u64) -> impl Iterator<Item = &Pattern> {
+    fn opened_by(&self, opening: u64) -> impl Iterator<Item = Start> {
+        let opening = opening & ((1 << (CLASS_BITS * OPENING)) - 1);
         let first = self.openings.partition_point(|&(other, _)| other < opening);
         let same = self.openings[first..].iter().take_while(move |(other, _)| *other == opening);
-        same.map(|&(_, number)| &self.patterns[number])
+        same.map(|&(_, start)| start)
+    }
+
+    /// The pattern, and the offset of the symbol that stands at the start.
+    fn pattern(&self, start: Start) -> (&Pattern, usize) {
+        match start {
+            Start::Pattern(number) => (&self.patterns[number], 0),
+            Start::Original { number, offset } => (&self.originals[number].pattern, offset),
+        }
     }
 }
 
-/// Appends the classes of the letters and digits to the start of an opening. Gives their number,
-/// and the bits of all classes together.
-#[inline(never)]
-fn fold_chunk(chunk: &[u8], last: &mut u8, folded: &mut [u8; 256]) -> (usize, u8) {
-    let (mut count, mut seen) = (OPENING as u8 - 1, 0);
-    let mut page = usize::from(*last == LATIN) << 8;
-    for &byte in chunk {
-        let entry = FOLD_TABLE[page & 256 | usize::from(byte)];
-        folded[usize::from(count)] = entry.class;
-        (count, seen, page) = (count.wrapping_add(entry.advance), seen | entry.class, entry.page.into());
-    }
-    *last = chunk[chunk.len() - 1];
-    (usize::from(count) + 1 - OPENING, seen)
-}
-
-fn hash(opening: u64) -> usize {
-    (opening.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - FILTER_BITS)) as usize
+/// The word of the filter, and two bits in it. The older classes do not count.
+fn hash(opening: u64) -> (usize, [u32; 2]) {
+    let hash = opening.wrapping_mul(0x278d_de6f << (64 - CLASS_BITS * OPENING));
+    ((hash >> (64 - FILTER_BITS)) as usize, [46, 40].map(|shift| (hash >> shift) as u32 % 64))
 }
 
 struct TextPass<'a, 't> {
@@ -226,22 +263,36 @@ struct TextPass<'a, 't> {
     text: &'t str,
     seams: &'t [usize],
     wanted: &'t dyn Fn(&Pattern) -> bool,
+    budget: &'t Budget,
+    /// The canaries that have a match.
+    found: BTreeSet<usize>,
     /// Up to here, every place near a doubtful character has been tried.
     tried: usize,
-    matches: Vec<Match<'a>>,
+    scratch: Scratch,
+    matches: Matches<'a>,
 }
 
 impl<'a> TextPass<'a, '_> {
-    /// The opening ends with this `number` among the `letters`.
+    /// The opening ends with the byte `last`.
     #[cold]
-    fn try_opening(&mut self, opening: u64, mut letters: impl Iterator<Item = (usize, u8)>, number: usize) {
-        let mut patterns = self.index.opened_by(opening).peekable();
-        if patterns.peek().is_some()
-            && let Some((last, _)) = letters.nth(number)
-        {
-            let start = self.rewind(0..self.text.floor_char_boundary(last));
-            patterns.for_each(|pattern| self.try_pattern(pattern, start));
+    fn try_opening(&mut self, opening: u64, last: usize) {
+        let index = self.index;
+        let mut starts = index.opened_by(opening).peekable();
+        if starts.peek().is_none() {
+            return;
         }
+        let at = self.rewind(0..self.text.floor_char_boundary(last));
+        // Tokens share their prefix, so what follows it spares most of them the match.
+        let after =
+            self.text[self.text.ceil_char_boundary(last + 1)..].chars().take(2 * OPENING).map(class_of);
+        let next: Vec<u8> =
+            after.take_while(|&class| class != DOUBTFUL).filter(|&class| is_plain(class)).take(3).collect();
+        let may_follow = |start: &Start| {
+            let Start::Pattern(number) = *start else { return true };
+            let own = index.patterns[number].symbols[OPENING..].iter().map(|symbol| class_of(symbol.c));
+            own.take_while(|&class| class != DOUBTFUL).zip(&next).all(|(own, &next)| own == next)
+        };
+        starts.filter(may_follow).for_each(|start| self.try_start(start, at));
     }
 
     #[inline(never)]
@@ -266,21 +317,29 @@ impl<'a> TextPass<'a, '_> {
 
     fn try_all(&mut self, starts: Range<usize>) {
         let index = self.index;
-        for start in starts.clone().filter(|&at| self.text.is_char_boundary(at)) {
-            for number in index.prefilter.candidates(&self.text[start..]) {
-                self.try_pattern(&index.patterns[number], start);
+        for at in starts.clone().filter(|&at| self.text.is_char_boundary(at)) {
+            for start in index.prefilter.candidates(&self.text[at..], &mut self.scratch, self.budget) {
+                self.try_start(start, at);
             }
         }
         self.tried = starts.end;
     }
 
-    fn try_pattern(&mut self, pattern: &'a Pattern, start: usize) {
-        let same_canary = |found: &Match| found.pattern.canary == pattern.canary;
-        if !(self.wanted)(pattern) || self.matches.iter().any(same_canary) {
+    fn try_start(&mut self, start: Start, at: usize) {
+        let (pattern, offset) = self.index.pattern(start);
+        if self.budget.is_spent() || !(self.wanted)(pattern) || self.found.contains(&pattern.canary) {
             return;
         }
-        if let Some((range, state)) = pattern.match_at(self.text, self.seams, start) {
-            self.matches.push(Match { pattern, range, state });
+        if let Start::Original { number, .. } = start {
+            let best = self.matches.damaged.get(&pattern.canary).map_or(0, |best| best.damage.right());
+            if let Some(copy) = self.index.originals[number].copy_at(self.text, at, offset, self.budget)
+                && copy.damage.right() > best
+            {
+                self.matches.damaged.insert(pattern.canary, copy);
+            }
+        } else if let Some((range, state)) = pattern.match_at(self.text, self.seams, at, self.budget) {
+            self.found.insert(pattern.canary);
+            self.matches.whole.push(Match { pattern, range, state });
         }
     }
 }

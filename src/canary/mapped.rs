@@ -24,6 +24,8 @@ pub struct MappedText {
     pub inflated: Vec<Range<usize>>,
     /// Whether more was there to inflate than the limit allows.
     pub overflowed: bool,
+    /// Whether a long compressed text broke off.
+    pub is_cut_off: bool,
     /// The scraps of text that any bytes have. They are searched, but not decoded further.
     pub scraps: Option<Box<MappedText>>,
 }
@@ -91,21 +93,25 @@ impl MappedText {
     }
 }
 
-/// The context of a replacement splits only longer words, or one chance escape in an image would
-/// have all of it decoded again.
-const LONGEST_WORD: usize = 1024;
+/// How much is kept to either side of a replacement.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub bytes: usize,
+    /// How many more it may take to get to the end of a word.
+    pub word: usize,
+}
 
 /// Copies a text with some stretches replaced. What is far from every replacement is left out,
 /// because it has been searched already.
 pub struct Rewriter<'a> {
     text: &'a str,
-    reach: usize,
+    reach: Reach,
     done: Option<usize>,
     out: MappedText,
 }
 
 impl<'a> Rewriter<'a> {
-    pub fn new(text: &'a str, reach: usize) -> Self {
+    pub fn new(text: &'a str, reach: Reach) -> Self {
         Self { text, reach, done: None, out: MappedText::default() }
     }
 
@@ -116,8 +122,8 @@ impl<'a> Rewriter<'a> {
             return;
         }
         let head_end = self.head_end(range.start);
-        let near = range.start.saturating_sub(self.reach).max(head_end);
-        let far = self.text.floor_char_boundary(near.saturating_sub(LONGEST_WORD)).max(head_end);
+        let near = range.start.saturating_sub(self.reach.bytes).max(head_end);
+        let far = self.text.floor_char_boundary(near.saturating_sub(self.reach.word)).max(head_end);
         let tail_start =
             far + self.text.as_bytes()[far..near].iter().rposition(u8::is_ascii_whitespace).unwrap_or(0);
         self.copy(done..head_end);
@@ -139,8 +145,8 @@ impl<'a> Rewriter<'a> {
     /// The end of the context that follows the last replacement.
     fn head_end(&self, limit: usize) -> usize {
         let Some(done) = self.done else { return 0 };
-        let from = (done + self.reach).min(limit);
-        let limit = self.text.ceil_char_boundary(from + LONGEST_WORD).min(limit);
+        let from = self.text.ceil_char_boundary(done + self.reach.bytes).min(limit);
+        let limit = self.text.ceil_char_boundary(from + self.reach.word).min(limit);
         let space = self.text.as_bytes()[from..limit].iter().position(u8::is_ascii_whitespace);
         space.map_or(limit, |at| from + at)
     }

@@ -4,14 +4,22 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::border;
+use super::budget::Budget;
 use super::glyph::{Glyph, unligated};
 use super::pattern::{ExtraCheck, Pattern};
 use super::strength::Strength;
 
 /// The most visible signs between two characters: enough for a ruled line in a table.
 const WIDEST_GAP: usize = 200;
+/// A canary that is not strong may have this many kinds of signs between its characters.
+const LAYOUT_SIGNS: u32 = 5;
+/// Or any kinds, if no gap has more signs than this.
+const NARROW_GAP: usize = 2;
 /// Dates and amounts seldom have more digits than this.
 const DATE_DIGITS: usize = 9;
+
+/// The steps to match one character.
+const MATCH_STEPS: usize = 4;
 
 /// A match, whole or under way.
 #[derive(Clone, Copy, Default)]
@@ -33,16 +41,31 @@ pub struct MatchState {
     has_sign: bool,
     ends_in_sign: bool,
     hidden: bool,
+    /// Whether a sign beyond ASCII was read as a letter.
+    has_lookalike_sign: bool,
+    /// The first such sign that was passed over instead, and whether another kind was too.
+    passed_lookalike: Option<char>,
+    passed_several: bool,
+    /// The kinds of visible signs between the symbols, as a set, and the most of them in one gap.
+    kinds_of_signs: u64,
+    widest_gap: usize,
 }
 
 impl Pattern {
     /// Matches from `start`. A character may be one symbol, several or a separator, so the match can fork;
     /// each fork is taken once.
-    pub fn match_at(&self, text: &str, seams: &[usize], start: usize) -> Option<(Range<usize>, MatchState)> {
+    pub fn match_at(
+        &self,
+        text: &str,
+        seams: &[usize],
+        start: usize,
+        budget: &Budget,
+    ) -> Option<(Range<usize>, MatchState)> {
         let mut forks = Vec::new();
         let mut forked = BTreeSet::new();
         let mut state = MatchState { at: start, ..MatchState::default() };
         loop {
+            budget.spend(MATCH_STEPS);
             let mut next = None;
             if state.matched == self.symbols.len() {
                 let range = start..state.at;
@@ -54,14 +77,14 @@ impl Pattern {
                 }
             } else if let Some(c) = text[state.at..].chars().next() {
                 let glyph = Glyph::of(c);
-                let as_several = self.read(state, c, self.ligated(c, glyph, state.matched));
                 let as_one = self.read(state, c, self.reads(c, glyph, state.matched).into());
-                let mut ways = [as_several, as_one, state.skip(c, glyph)].into_iter().flatten().peekable();
-                if let Some(first) = ways.next()
-                    && (ways.peek().is_none() || forked.insert((state.at, state.matched)))
-                {
-                    next = Some(first);
-                    forks.extend(ways);
+                if !glyph.is_ligature() && !glyph.is_separator() {
+                    next = as_one;
+                } else if !glyph.is_ligature() && as_one.is_none() {
+                    next = state.skip(c, glyph);
+                } else if forked.insert((state.at, state.matched)) {
+                    let as_several = self.read(state, c, self.ligated(c, glyph, state.matched));
+                    forks.extend([state.skip(c, glyph), as_one, as_several].into_iter().flatten());
                 }
             }
             state = next.or_else(|| forks.pop())?;
@@ -124,6 +147,11 @@ impl Pattern {
         state.at += c.len_utf8();
         state.ends_in_sign = c.is_ascii_punctuation();
         state.has_sign |= state.ends_in_sign;
+        state.has_lookalike_sign |= !symbol.is(c) && Glyph::of(c).is_lookalike_sign(c);
+        // To read some and pass over the others would pick any canary out of Braille or tag characters.
+        if state.has_lookalike_sign && state.passed_several {
+            return None;
+        }
         // Where signs separate the characters, none of them is a letter.
         (!state.has_sign || !state.is_split()).then_some(MatchState { gap: 0, broken: false, ..state })
     }
@@ -133,6 +161,11 @@ impl Pattern {
     fn allows(&self, state: &MatchState) -> bool {
         // The "!" after a token that lacks its last "I" ends the sentence.
         if state.ends_in_sign && state.lookalikes == 1 {
+            return false;
+        }
+        // Tables and lists repeat a few signs. Code and regular expressions have many.
+        let is_layout = state.kinds_of_signs.count_ones() <= LAYOUT_SIGNS || state.widest_gap <= NARROW_GAP;
+        if self.strength < Strength::Strong && !is_layout {
             return false;
         }
         if self.strength == Strength::Strong || state.stray_breaks == 0 {
@@ -159,7 +192,17 @@ impl MatchState {
         self.hidden |= glyph.is_invisible();
         self.broken |= !glyph.is_invisible() && c != '*';
         self.punctuated |= matches!(c, '.' | ',' | ':');
-        self.gap += usize::from(!glyph.is_invisible() && !c.is_whitespace());
+        if glyph.is_lookalike_sign(c) {
+            self.passed_several |= *self.passed_lookalike.get_or_insert(c) != c;
+            if self.has_lookalike_sign && self.passed_several {
+                return None;
+            }
+        }
+        if !glyph.is_invisible() && !c.is_whitespace() {
+            self.gap += 1;
+            self.widest_gap = self.widest_gap.max(self.gap);
+            self.kinds_of_signs |= 1 << kind_of_sign(c);
+        }
         (self.gap <= if self.has_sign { 1 } else { WIDEST_GAP }).then_some(self)
     }
 
@@ -169,5 +212,17 @@ impl MatchState {
 
     pub fn is_split(&self) -> bool {
         self.stray_breaks > 0
+    }
+}
+
+/// A number below 64. Each sign of ASCII has its own, and all lines of a table share one.
+fn kind_of_sign(c: char) -> u32 {
+    const ASCII: &[u8; 32] = b"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~";
+    match c {
+        '─'..='╿' => 32,
+        _ => ASCII
+            .iter()
+            .position(|&sign| char::from(sign) == c)
+            .map_or(33 + c as u32 % 31, |place| place as u32),
     }
 }

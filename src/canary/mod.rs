@@ -5,13 +5,18 @@
 //! (`view`, `mapped`). `search` looks for every pattern in every view.
 
 mod border;
+mod budget;
+mod bulk;
 mod cipher;
+mod damaged;
 mod encoded;
 mod form;
 mod generate;
 mod glyph;
 mod hit;
+mod ids;
 mod index;
+mod layer;
 mod lookalikes;
 mod mapped;
 mod matching;
@@ -25,8 +30,11 @@ mod search;
 mod strength;
 #[cfg(test)]
 mod tests;
+mod text_bytes;
 mod view;
 mod vocabulary;
+mod window;
+mod word_filter;
 
 pub use generate::{Shape, generate};
 pub use hit::Hit;

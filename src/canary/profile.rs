@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::encoded::EncodedStretches;
 use super::glyph::LATIN;
-use super::mapped::Rewriter;
+use super::mapped::{Reach, Rewriter};
 use super::pattern::Pattern;
 use super::vocabulary::{Meaning, SpelledWord, spelled_words};
+use super::word_filter::Head;
 
 /// How much text it takes to hold a canary.
 #[derive(Clone, Copy)]
@@ -15,8 +16,8 @@ pub struct CanarySizes {
     pub least: usize,
     /// The same for one piece of a canary.
     pub piece: usize,
-    /// The bytes over which a canary may be spread, to either side of one of its characters.
-    reach: usize,
+    /// How far a canary may be spread, to either side of one of its characters.
+    reach: Reach,
 }
 
 impl CanarySizes {
@@ -25,21 +26,36 @@ impl CanarySizes {
             || patterns.iter().filter(|pattern| !pattern.rearranged).map(|pattern| pattern.symbols.len());
         // Noise decodes to shorter runs of text all the time.
         let least = lengths().min().unwrap_or(0).clamp(4, 12);
-        Self { least, piece: least.min(6), reach: 64 + 12 * lengths().max().unwrap_or(0) }
+        // A longer word is cut, or one chance escape in an image would have all of it decoded again.
+        let reach = Reach { bytes: 64 + 12 * lengths().max().unwrap_or(0), word: 1024 };
+        Self { least, piece: least.min(6), reach }
+    }
+
+    /// Among random characters, a canary is looked for whole and not spread out.
+    pub fn in_noise(self) -> Self {
+        Self { reach: Reach { bytes: self.reach.bytes / 12, word: 0 }, ..self.without_pieces() }
+    }
+
+    /// For the disguises in which only a whole canary is looked for.
+    pub fn without_pieces(self) -> Self {
+        Self { piece: self.least, ..self }
     }
 }
 
-const WORD: u8 = 1;
-const CAPITAL: u8 = 2;
-/// A digit, or a sign that prose has little use for.
-const ODD: u8 = 4;
-const FOREIGN: u8 = 8;
-const ESCAPE: u8 = 16;
-const NEWLINE: u8 = 32;
-const HYPHEN: u8 = 64;
-const TAB: u8 = 128;
+/// The flags of a byte, each in a byte of its own so that those of eight bytes can be added up.
+type Flags = u64;
 
-static BYTE_FLAGS: [u8; 256] = {
+const WORD: Flags = 1;
+const CAPITAL: Flags = 1 << 8;
+/// A digit, or a sign that prose has little use for.
+const ODD: Flags = 1 << 16;
+const FOREIGN: Flags = 1 << 24;
+const ESCAPE: Flags = 1 << 32;
+const NEWLINE: Flags = 1 << 40;
+const HYPHEN: Flags = 1 << 48;
+const TAB: Flags = 1 << 56;
+
+static BYTE_FLAGS: [Flags; 256] = {
     let mut table = [0; 256];
     let mut byte = 0;
     while byte < 256 {
@@ -68,12 +84,16 @@ pub struct TextProfile<'a> {
     pub encoded: EncodedStretches,
     /// The words that spell a character.
     pub spelled: Vec<SpelledWord>,
+    /// One for each word.
+    pub heads: Vec<Head>,
     /// The start and end of each word, in turn.
     edges: Vec<u32>,
     /// The flags of all bytes together.
-    flags: u8,
+    flags: Flags,
     /// Whether there is a character that German or English prose would not have.
     pub has_rare: bool,
+    /// Whether a 2 stands alone, as it does among numbered parts.
+    pub has_counter: bool,
 }
 
 impl<'a> TextProfile<'a> {
@@ -83,14 +103,17 @@ impl<'a> TextProfile<'a> {
         let words = || edges.as_chunks().0.iter().map(bytes_of);
         let mut encoded = EncodedStretches::find(bytes, &oddities, sizes.least);
         encoded.add_long_words(bytes, words());
+        let heads: Vec<Head> = words().map(|word| Head::of(bytes, word)).collect();
         Self {
             text,
             sizes,
             encoded,
-            spelled: spelled_words(text, words()),
+            spelled: spelled_words(text, &heads, |number| bytes_of(&edges.as_chunks().0[number])),
+            heads,
             edges,
             flags,
             has_rare: flags & FOREIGN != 0 && has_rare(bytes),
+            has_counter: oddities.iter().any(|&at| is_lone_two(bytes, at as usize)),
         }
     }
 
@@ -105,7 +128,7 @@ impl<'a> TextProfile<'a> {
 
     /// The number of the first word that starts at this byte or later.
     pub fn word_from(&self, at: usize) -> usize {
-        self.edges.as_chunks().0.partition_point(|word| bytes_of(word).start < at)
+        if at == 0 { 0 } else { self.edges.as_chunks().0.partition_point(|word| bytes_of(word).start < at) }
     }
 
     pub fn words_in(&self, stretch: &Range<usize>) -> impl Iterator<Item = Range<usize>> + use<'_> {
@@ -175,21 +198,20 @@ impl<'a> TextProfile<'a> {
 }
 
 /// The edges of the words, the offsets of the oddities, and the flags of all bytes together.
-fn classify_bytes(bytes: &[u8]) -> (Vec<u32>, Vec<u32>, u8) {
-    let (mut edges, mut oddities) = (Vec::with_capacity(bytes.len() / 2), Vec::new());
+fn classify_bytes(bytes: &[u8]) -> (Vec<u32>, Vec<u32>, Flags) {
+    let (mut edges, mut oddities) =
+        (Vec::with_capacity(bytes.len() / 2), Vec::with_capacity(bytes.len() / 8));
     // Each mask has one bit for each byte of a chunk. These three are those of the chunk before.
-    let (mut flags, mut last_word, mut last_capital, mut last_latin) = (0, 0, 0, 0);
+    let (mut flags, mut last_word, mut last_capital, mut last_latin) = (0u64, 0, 0, 0);
     for (start, chunk) in (0..).step_by(64).zip(bytes.chunks(64)) {
         let mut padded = [0; 64];
-        padded.iter_mut().zip(chunk).for_each(|(flags, &byte)| *flags = BYTE_FLAGS[usize::from(byte)]);
-        let eights: [u64; 8] = std::array::from_fn(|at| u64::from_le_bytes(padded.as_chunks().0[at]));
-        let all = eights
-            .iter()
-            .fold(0, |all, eight| all | eight)
-            .to_le_bytes()
-            .iter()
-            .fold(0, |all, byte| all | byte);
-        let mask = |of: u8| if all & of == 0 { 0 } else { mask(&eights, of) };
+        let whole = chunk.first_chunk::<64>().unwrap_or_else(|| {
+            padded[..chunk.len()].copy_from_slice(chunk);
+            &padded
+        });
+        let eights: [[u8; 8]; 8] = std::array::from_fn(|at| flags_of(&whole.as_chunks().0[at]));
+        let mask = |flag: Flags| u64::from_le_bytes(eights.map(|eight| eight[flag.ilog2() as usize / 8]));
+        let all = eights.iter().fold(flags, |all, &eight| all | u64::from_le_bytes(eight));
         let after = |mask: u64, last: u64| mask << 1 | last >> 63;
         let (letter, capital) = (mask(WORD), mask(CAPITAL));
         let latin = letter & mask(FOREIGN);
@@ -199,21 +221,18 @@ fn classify_bytes(bytes: &[u8]) -> (Vec<u32>, Vec<u32>, u8) {
         // A capital is odd inside a word, and at its end.
         let odd = mask(ODD) | (capital & after_word) | (after(capital, last_capital) & !word);
         push_places(odd & (u64::MAX >> (64 - chunk.len())), start, &mut oddities);
-        (flags, last_word, last_capital, last_latin) = (flags | all, word, capital, latin);
+        (flags, last_word, last_capital, last_latin) = (all, word, capital, latin);
     }
     if last_word >> 63 == 1 {
         edges.push(bytes.len() as u32);
     }
-    (edges, oddities, flags)
+    (edges, oddities, u64::from_le_bytes(flags.to_le_bytes().map(|bits| u8::from(bits != 0))))
 }
 
-/// One bit for each of 64 bytes that has the flag.
-fn mask(eights: &[u64; 8], of: u8) -> u64 {
-    // The product has the lowest bit of every byte in its highest byte.
-    let gather = |eight: u64| {
-        (eight >> of.trailing_zeros() & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56
-    };
-    eights.iter().rev().fold(0, |mask, &eight| mask << 8 | gather(eight))
+/// For each flag, which of eight bytes have it.
+#[inline]
+fn flags_of(bytes: &[u8; 8]) -> [u8; 8] {
+    bytes.iter().rev().fold(0, |flags, &byte| 2 * flags + BYTE_FLAGS[usize::from(byte)]).to_le_bytes()
 }
 
 fn push_places(mut mask: u64, start: u32, places: &mut Vec<u32>) {
@@ -226,6 +245,11 @@ fn push_places(mut mask: u64, start: u32, places: &mut Vec<u32>) {
 
 fn bytes_of(&[start, end]: &[u32; 2]) -> Range<usize> {
     start as usize..end as usize
+}
+
+fn is_lone_two(bytes: &[u8], at: usize) -> bool {
+    let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
+    (bytes[at] == b'2') & !is_digit(at.wrapping_sub(1)) & !is_digit(at + 1)
 }
 
 fn has_rare(bytes: &[u8]) -> bool {

@@ -1,11 +1,14 @@
 //! Prepares the canaries once, and searches the texts of a conversation for them.
 
+use std::collections::BTreeSet;
+
+use super::damaged::{DamagedHits, Original, PartCollector, PartIndex, Secret};
 use super::form;
 use super::hit::Scan;
 use super::index::Index;
 use super::pieces::{PieceAssembler, SplittablePatterns};
 use super::profile::CanarySizes;
-use super::search::{PreparedCanaries, Search};
+use super::search::{Collected, PreparedCanaries, Search};
 
 #[derive(Debug, thiserror::Error)]
 #[error("the canary has no letter or digit to search for")]
@@ -28,10 +31,12 @@ impl Scanner {
             patterns.extend(form::patterns(canary, token));
         }
         let splittable = SplittablePatterns::new(&patterns);
+        let secrets = Secret::all(tokens);
         let canaries = PreparedCanaries {
             tokens: tokens.iter().map(ToString::to_string).collect(),
             sizes: CanarySizes::of(&patterns),
-            index: Index::new(patterns),
+            index: Index::new(patterns, secrets.iter().flat_map(Original::all).collect()),
+            parts: PartIndex::new(&secrets),
         };
         Ok(Self { canaries, splittable })
     }
@@ -42,17 +47,20 @@ impl Scanner {
         if self.canaries.tokens.is_empty() {
             return scan;
         }
-        let mut assembler = PieceAssembler::new(&self.splittable);
+        let mut collected = Collected {
+            assembler: PieceAssembler::new(&self.splittable),
+            parts: PartCollector::new(&self.canaries.parts),
+            damaged: DamagedHits::default(),
+        };
         for (number, text) in texts.iter().enumerate() {
-            let found = Search::new(&self.canaries, number, text, &mut assembler).run();
+            let found = Search::new(&self.canaries, number, text, &mut collected).run();
             scan.hits.extend(found.hits);
             scan.stopped = scan.stopped.or(found.stopped);
         }
-        for hit in assembler.finish() {
-            if scan.hits.iter().all(|other| other.canary != hit.canary) {
-                scan.hits.push(hit);
-            }
-        }
+        // A whole canary says more than its pieces, and those more than a damaged copy.
+        let mut found: BTreeSet<usize> = scan.hits.iter().map(|hit| hit.canary).collect();
+        let others = collected.assembler.finish().chain(collected.damaged.into_hits());
+        scan.hits.extend(others.filter(|hit| found.insert(hit.canary)));
         scan.hits.sort_by_key(|hit| {
             let start = hit.pieces.first().map(|at| (at.text, at.range.start));
             (start, hit.canary)

@@ -1,82 +1,59 @@
 //! Searches one text, its views, and their views in turn.
 
-use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::{BTreeSet, HashSet};
+use std::hash::BuildHasher;
 use std::ops::Range;
 
+use foldhash::fast::FixedState;
+
+use super::budget::Budget;
+use super::bulk;
+use super::damaged::{DamagedCopy, DamagedHit, DamagedHits, PartCollector, PartIndex};
+use super::encoded::around;
 use super::hit::{Hit, Piece, Scan};
 use super::index::{Index, Match};
+use super::layer::{AppliedViews, Layer, trace};
 use super::mapped::MappedText;
+use super::matching::MatchState;
 use super::pattern::Pattern;
 use super::pieces::PieceAssembler;
 use super::profile::{CanarySizes, TextProfile};
 use super::strength::Strength;
-use super::view::{self, View, ViewKind};
-use crate::input::limits::{SCAN_DEPTH, SCAN_GROWTH, SCAN_INFLATED_BYTES, SCAN_TEXT_BYTES};
+use super::view::{self, ViewKind};
+use super::window::{Window, windows};
+use crate::input::limits::{SCAN_DEPTH, SCAN_INFLATED_BYTES, SCAN_STEPS_PER_BYTE, SCAN_TEXT_BYTES};
 
-/// How many rewrites are combined before the next decoding.
-const REWRITES: usize = 3;
+/// The steps to make, profile and search one byte of a view.
+const LAYER_STEPS: usize = 8;
 
 /// The canaries, as the search of every text needs them.
 pub struct PreparedCanaries {
     pub tokens: Vec<String>,
     pub index: Index,
+    pub parts: PartIndex,
     pub sizes: CanarySizes,
 }
 
-/// A view of the scanned text, or of another layer.
-struct Layer<'a> {
-    view: &'a View,
-    mapped: &'a MappedText,
-    outer: Option<&'a Layer<'a>>,
-}
-
-/// What has been undone on the way to a layer, which decides what may follow.
-#[derive(Clone, Copy, Default)]
-struct AppliedViews {
-    decodings: usize,
-    rewrites: usize,
-    /// Rewrites hardly depend on their order, so only one order is tried.
-    next_rewrite: usize,
-    is_inverted: bool,
-}
-
-impl AppliedViews {
-    fn followed_by(self, number: usize, kind: ViewKind) -> Option<Self> {
-        let decodings = self.decodings + 1;
-        let in_order = number >= self.next_rewrite;
-        match kind {
-            ViewKind::RareDecoding | ViewKind::Rewrite | ViewKind::Inversion | ViewKind::Selection(_)
-                if self.is_inverted =>
-            {
-                None
-            }
-            ViewKind::RareDecoding | ViewKind::Inversion if self.rewrites > 1 => None,
-            ViewKind::Decoding | ViewKind::RareDecoding => Some(Self { decodings, ..Self::default() }),
-            ViewKind::Unescaping => in_order.then_some(Self { decodings, next_rewrite: number, ..self }),
-            ViewKind::Rewrite => (in_order && self.rewrites < REWRITES).then_some(Self {
-                rewrites: self.rewrites + 1,
-                next_rewrite: number + 1,
-                ..self
-            }),
-            ViewKind::Inversion => Some(Self { is_inverted: true, next_rewrite: 0, ..self }),
-            ViewKind::Selection(_) => Some(self),
-        }
-    }
+/// What outlasts one text of a conversation.
+pub struct Collected<'s> {
+    /// It is given the pieces in every layer.
+    pub assembler: PieceAssembler<'s>,
+    pub parts: PartCollector<'s>,
+    pub damaged: DamagedHits,
 }
 
 pub struct Search<'a, 's> {
     canaries: &'s PreparedCanaries,
     number: usize,
     text: &'a str,
-    /// It outlasts this text, and is given the pieces in every layer.
-    assembler: &'a mut PieceAssembler<'s>,
+    collected: &'a mut Collected<'s>,
     /// What the earlier texts left unfinished.
     earlier: PieceAssembler<'s>,
-    /// How many more bytes of views may be made.
-    budget: usize,
+    budget: Budget,
     /// The hashes of what has been decoded, since many layers show the same stretch.
-    decoded: BTreeSet<u64>,
+    decoded: HashSet<u64, FixedState>,
+    /// The canaries that have a hit.
+    found: BTreeSet<usize>,
     scan: Scan,
 }
 
@@ -85,16 +62,17 @@ impl<'a, 's> Search<'a, 's> {
         canaries: &'s PreparedCanaries,
         number: usize,
         text: &'a str,
-        assembler: &'a mut PieceAssembler<'s>,
+        collected: &'a mut Collected<'s>,
     ) -> Self {
         Self {
             canaries,
             number,
             text,
-            earlier: assembler.branch(),
-            assembler,
-            budget: text.len().saturating_mul(SCAN_GROWTH).saturating_add(4 * SCAN_INFLATED_BYTES),
-            decoded: BTreeSet::new(),
+            earlier: collected.assembler.branch(),
+            collected,
+            budget: Budget::for_text(text),
+            decoded: HashSet::default(),
+            found: BTreeSet::new(),
             scan: Scan::default(),
         }
     }
@@ -105,13 +83,79 @@ impl<'a, 's> Search<'a, 's> {
             self.text = &self.text[..self.text.floor_char_boundary(SCAN_TEXT_BYTES)];
         }
         self.match_patterns(self.text, None, AppliedViews::default());
-        let profile = TextProfile::new(self.text, self.canaries.sizes);
-        self.assembler.feed(self.number, &profile);
-        self.open_views(profile, None, AppliedViews::default());
+        self.explore(self.text, None, AppliedViews::default());
+        if self.budget.is_spent() {
+            self.stop(format!("a text takes more than {SCAN_STEPS_PER_BYTE} steps a byte to search"));
+        }
         self.scan
     }
 
-    fn open_views(&mut self, mut profile: TextProfile, outer: Option<&Layer>, applied: AppliedViews) {
+    /// Collects the pieces in the text of a layer, and opens its views.
+    fn explore(&mut self, text: &str, layer: Option<&Layer>, applied: AppliedViews) {
+        for window in windows(text) {
+            if self.budget.is_spent() {
+                return;
+            }
+            if layer.is_none() {
+                self.decoded.clear();
+            }
+            let repetition = bulk::repetition(&text[window.range.clone()]);
+            for part in around(0..window.range.len(), repetition.as_slice()) {
+                self.explore_window(text, &window.part(&part), layer, applied);
+            }
+        }
+    }
+
+    fn explore_window(&mut self, text: &str, window: &Window, layer: Option<&Layer>, applied: AppliedViews) {
+        let canaries = self.canaries;
+        let profile_of = |window: &Window, applied: AppliedViews| {
+            TextProfile::new(&text[window.range.clone()], applied.sizes(canaries.sizes))
+        };
+        let profile = profile_of(window, applied);
+        let is_rewritten = layer.is_some_and(|layer| layer.view.kind.is_rewrite());
+        let noise = bulk::noise(&profile, is_rewritten, &self.budget);
+        let mut explore = |window: &Window, profile: TextProfile, applied: AppliedViews| {
+            if !applied.is_inverted && !applied.is_noise {
+                self.collect_pieces(text, window, &profile, layer);
+            }
+            self.open_views(profile, window.range.start, layer, applied);
+        };
+        if noise.is_empty() {
+            return explore(window, profile, applied);
+        }
+        for part in around(0..window.range.len(), &noise).map(|part| window.part(&part)) {
+            explore(&part, profile_of(&part, applied), applied);
+        }
+        // Noise in a rewritten text was decoded before the rewrite.
+        for part in noise.iter().filter(|_| !is_rewritten).map(|part| window.part(part)) {
+            explore(&part, profile_of(&part, applied.in_noise()), applied.in_noise());
+        }
+    }
+
+    fn collect_pieces(&mut self, text: &str, window: &Window, profile: &TextProfile, layer: Option<&Layer>) {
+        let Collected { assembler, parts, damaged } = &mut *self.collected;
+        if layer.is_none() {
+            assembler.feed(self.number, text, window, profile, &self.budget);
+            parts.feed(self.number, window, profile, &self.budget, |found| damaged.offer(found));
+            return;
+        }
+        let whole = Window { range: window.range.clone(), new_from: window.range.start };
+        let mut branch = self.earlier.branch();
+        branch.feed(self.number, text, &whole, profile, &self.budget);
+        assembler.merge(branch, self.number, |range| trace(self.text, range, layer));
+        PartCollector::new(&self.canaries.parts).feed(self.number, &whole, profile, &self.budget, |found| {
+            damaged.offer(DamagedHit { hit: traced(found.hit, self.text, layer), ..found });
+        });
+    }
+
+    /// The profile is of the part of the `outer` layer that begins at `offset`.
+    fn open_views(
+        &mut self,
+        mut profile: TextProfile,
+        offset: usize,
+        outer: Option<&Layer>,
+        applied: AppliedViews,
+    ) {
         let text = profile.text;
         if text.len() < profile.sizes.piece {
             return;
@@ -119,29 +163,28 @@ impl<'a, 's> Search<'a, 's> {
         for (kind, stretches) in
             [&mut profile.encoded.numeric, &mut profile.encoded.jumbled].into_iter().enumerate()
         {
-            stretches
-                .retain(|range| self.decoded.insert(hash((kind, applied.is_inverted, &text[range.clone()]))));
+            let hash = |stretch| FixedState::default().hash_one((kind, applied.is_inverted, stretch));
+            stretches.retain(|range| self.decoded.insert(hash(&text[range.clone()])));
         }
-        for (number, view) in view::ALL.iter().enumerate() {
-            if !(view.applies)(&profile)
-                || self.budget == 0
-                || self.scan.hits.len() == self.canaries.tokens.len()
-            {
-                continue;
+        let features = view::features(&profile);
+        for (number, view) in view::ALL.iter().enumerate().filter(|(_, view)| view.needs & features != 0) {
+            if self.budget.is_spent() || self.found.len() == self.canaries.tokens.len() {
+                return;
             }
-            let Some(applied) = applied.followed_by(number, view.kind) else { continue };
+            let Some(applied) = applied.followed_by(number, view) else { continue };
             if view.kind == ViewKind::Selection(Strength::Strong) && !self.initials_may_spell(&profile) {
                 continue;
             }
-            let mapped = (view.read)(&profile);
+            let mapped = bulk::read(view, &mut profile, &self.budget);
             if self.admits(&mapped, applied) {
-                let layer = Layer { view, mapped: &mapped, outer };
-                if let Some(profile) = self.search_layer(&layer, applied) {
-                    self.open_views(profile, Some(&layer), applied);
+                let layer = Layer { view, mapped: &mapped, outer, offset };
+                self.match_patterns(&mapped.text, Some(&layer), applied);
+                if !matches!(view.kind, ViewKind::Selection(_)) {
+                    self.explore(&mapped.text, Some(&layer), applied);
                 }
             }
             if let Some(scraps) = mapped.scraps.as_deref() {
-                self.search_layer(&Layer { view, mapped: scraps, outer }, applied);
+                self.search_scraps(&Layer { view, mapped: scraps, outer, offset }, applied);
             }
         }
     }
@@ -155,6 +198,9 @@ impl<'a, 's> Search<'a, 's> {
         if mapped.overflowed {
             self.stop(format!("compressed text unpacks to more than {SCAN_INFLATED_BYTES} bytes"));
         }
+        if mapped.is_cut_off {
+            self.stop("a long compressed text could not be unpacked to its end".into());
+        }
         if mapped.text.is_empty() {
             return false;
         }
@@ -162,25 +208,18 @@ impl<'a, 's> Search<'a, 's> {
             self.stop(format!("a text is encoded more than {SCAN_DEPTH} layers deep"));
             return false;
         }
-        self.budget = self.budget.saturating_sub(mapped.text.len());
-        if self.budget == 0 {
-            self.stop(format!("a text decodes to more than {SCAN_GROWTH} times its size"));
-        }
-        self.budget > 0
+        self.budget.spend(LAYER_STEPS * mapped.text.len());
+        !self.budget.is_spent()
     }
 
-    /// Gives the layer's profile, if views may follow it.
-    fn search_layer<'l>(&mut self, layer: &Layer<'l>, applied: AppliedViews) -> Option<TextProfile<'l>> {
+    fn search_scraps(&mut self, layer: &Layer, applied: AppliedViews) {
         let text = &layer.mapped.text;
+        self.budget.spend(LAYER_STEPS * text.len());
         self.match_patterns(text, Some(layer), applied);
-        if matches!(layer.view.kind, ViewKind::Selection(_)) {
-            return None;
+        for window in windows(text) {
+            let profile = TextProfile::new(&text[window.range.clone()], self.canaries.sizes);
+            self.collect_pieces(text, &window, &profile, Some(layer));
         }
-        let profile = TextProfile::new(text, self.canaries.sizes);
-        let mut branch = self.earlier.branch();
-        branch.feed(self.number, &profile);
-        self.assembler.merge(branch, self.number, |range| trace(self.text, range, Some(layer)));
-        Some(profile)
     }
 
     fn match_patterns(&mut self, text: &str, layer: Option<&Layer>, applied: AppliedViews) {
@@ -193,9 +232,19 @@ impl<'a, 's> Search<'a, 's> {
         let wanted = |pattern: &Pattern| {
             // Two ciphers may cancel out in the letters alone, and so make a sibling of a canary.
             let is_inverted_twice = applied.is_inverted && (pattern.cipher.is_some() || pattern.reversed);
-            pattern.strength >= weakest && !is_inverted_twice && !self.has_found(pattern.canary)
+            pattern.strength >= weakest && !is_inverted_twice && !self.found.contains(&pattern.canary)
         };
-        for Match { pattern, range, state } in canaries.index.find(text, seams, &wanted) {
+        let matches = canaries.index.find(text, seams, &wanted, &self.budget);
+        for DamagedCopy { pattern, range, damage } in matches.damaged.into_values() {
+            let mut how = vec![damage.to_string()];
+            how.extend(pattern.disguises(&MatchState::default()));
+            let pieces = vec![Piece { text: self.number, range }];
+            let hit = Hit { canary: pattern.canary, pieces, how: how.join(", then ") };
+            self.collected
+                .damaged
+                .offer(DamagedHit { right: damage.right(), hit: traced(hit, self.text, layer) });
+        }
+        for Match { pattern, range, state } in matches.whole {
             let encipher = |c| pattern.cipher.map_or(c, |cipher| cipher.apply(c));
             let token: String = canaries.tokens[pattern.canary].chars().map(encipher).collect();
             let mut how = pattern.disguises(&state);
@@ -213,6 +262,7 @@ impl<'a, 's> Search<'a, 's> {
             });
             let (range, layers) = trace(self.text, range, layer);
             how.extend(layers.into_iter().map(String::from));
+            self.found.insert(pattern.canary);
             self.scan.hits.push(Hit {
                 canary: pattern.canary,
                 pieces: vec![Piece { text: self.number, range }],
@@ -221,37 +271,19 @@ impl<'a, 's> Search<'a, 's> {
         }
     }
 
-    fn has_found(&self, canary: usize) -> bool {
-        self.scan.hits.iter().any(|hit| hit.canary == canary)
-    }
-
     fn stop(&mut self, limit: String) {
         self.scan.stopped.get_or_insert(limit);
     }
 }
 
-/// Where in `text` a stretch of a layer came from, and the disguises on the way, the innermost first.
-fn trace(
-    text: &str,
-    mut range: Range<usize>,
-    mut layer: Option<&Layer>,
-) -> (Range<usize>, Vec<&'static str>) {
-    let mut disguises = Vec::new();
-    while let Some(Layer { view, mapped, outer }) = layer {
-        if mapped.inflated.iter().any(|packed| packed.contains(&range.start)) {
-            disguises.push("compressed");
-        }
-        let source = mapped.source(&range);
-        // A rewrite may have changed only the text around it.
-        if outer.map_or(text, |outer| &outer.mapped.text).as_bytes().get(source.clone())
-            != mapped.text.as_bytes().get(range)
-        {
-            disguises.push(view.name);
-        }
-        range = source;
-        layer = *outer;
+/// A hit in a layer as a hit in the scanned text.
+fn traced(mut hit: Hit, text: &str, layer: Option<&Layer>) -> Hit {
+    for piece in &mut hit.pieces {
+        let (range, disguises) = trace(text, piece.range.clone(), layer);
+        piece.range = range;
+        disguises.iter().for_each(|disguise| hit.how.extend([", then ", disguise]));
     }
-    (text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end), disguises)
+    hit
 }
 
 /// A match runs from letter to letter. If it is the token itself, this adds the signs around it.
@@ -259,10 +291,4 @@ fn whole_token(text: &str, token: &str, range: &Range<usize>) -> Option<Range<us
     let start = range.start.checked_sub(token.find(char::is_alphanumeric)?)?;
     let whole = start..start + token.len();
     (text.get(whole.clone())? == token).then_some(whole)
-}
-
-fn hash(stretch: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    stretch.hash(&mut hasher);
-    hasher.finish()
 }

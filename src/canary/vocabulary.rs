@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::numerals;
+use super::word_filter::{Head, WordFilter};
 
 /// Each word stands for its first letter: NATO, then DIN 5009 old and new, then older English,
 /// American police and Swiss.
@@ -53,15 +54,12 @@ pub struct SpelledWord {
     pub meaning: Meaning,
 }
 
-const FILTER_BITS: u32 = 14;
-const OPENS_WORD: u8 = 1;
-const OPENS_NUMBER: u8 = 2;
-
 struct Vocabulary {
     /// Sorted by key.
     meanings: Vec<(u128, Meaning)>,
-    /// What the first bytes of a word may open, which spares most words the look-up.
-    filter: [u8; 1 << FILTER_BITS],
+    /// For all the words, and for those that may be numbers.
+    filter: WordFilter,
+    numbers: WordFilter,
 }
 
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
@@ -76,60 +74,46 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     for (list, meaning) in [(SIGNS, Meaning::Sign), (FILLERS, Meaning::Filler), (LINKS, Meaning::Link)] {
         words.extend(list.split(' ').map(|word| (word, meaning)));
     }
-    let mut filter = [0; 1 << FILTER_BITS];
-    let mut mark = |word: &[u8], opens| filter[opening(word, 0..word.len())] |= opens;
-    words.iter().for_each(|(word, _)| mark(word.as_bytes(), OPENS_WORD));
+    let (mut filter, mut numbers) = (WordFilter::default(), WordFilter::default());
+    words.iter().for_each(|(word, _)| filter.insert(word.as_bytes()));
+    let mut insert_number =
+        |word: &[u8]| [&mut filter, &mut numbers].into_iter().for_each(|filter| filter.insert(word));
     for stem in numerals::stems().map(str::as_bytes) {
-        mark(stem, OPENS_NUMBER);
+        insert_number(stem);
         // A short number word may be the start of a longer one.
         if let [first, second, third] = *stem {
-            b"dfhnostuvz".iter().for_each(|&next| mark(&[first, second, third, next], OPENS_NUMBER));
+            b"dfhnostuvz".iter().for_each(|&next| insert_number(&[first, second, third, next]));
         }
     }
     let mut meanings: Vec<_> =
         words.iter().filter_map(|&(word, meaning)| Some((key(word.as_bytes())?, meaning))).collect();
     meanings.sort_unstable_by_key(|&(key, _)| key);
-    Vocabulary { meanings, filter }
+    Vocabulary { meanings, filter, numbers }
 });
-
-/// A hash of a word's first four bytes, in either case.
-#[inline]
-fn opening(text: &[u8], word: Range<usize>) -> usize {
-    let rest = &text[word.start..];
-    let padded = || std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
-    let packed = u32::from_le_bytes(rest.first_chunk().copied().unwrap_or_else(padded)) | 0x2020_2020;
-    let own = (1u64 << (8 * word.len().min(4))) - 1;
-    ((packed & own as u32).wrapping_mul(0x9e37_79b1) >> (32 - FILTER_BITS)) as usize
-}
 
 /// A word in either case, if it is short enough to be in the vocabulary.
 fn key(word: &[u8]) -> Option<u128> {
     (word.len() <= 16).then(|| word.iter().fold(0, |key, byte| key << 8 | u128::from(byte | 0x20)))
 }
 
-pub fn spelled_words(text: &str, words: impl Iterator<Item = Range<usize>>) -> Vec<SpelledWord> {
+/// `heads` are those of the text's words, and `word` gives the bytes of one by its number.
+pub fn spelled_words(text: &str, heads: &[Head], word: impl Fn(usize) -> Range<usize>) -> Vec<SpelledWord> {
     let vocabulary = &*VOCABULARY;
-    let mut found = Vec::new();
-    for (word, range) in words.enumerate() {
-        let opens = vocabulary.filter[opening(text.as_bytes(), range.clone())];
-        if opens != 0
-            && let Some(meaning) = vocabulary.meaning(&text[range.clone()], opens)
-        {
-            found.push(SpelledWord { range, word, meaning });
-        }
-    }
-    found
+    let spelled = |number: usize| {
+        let meaning = vocabulary.meaning(&text[word(number)], heads[number])?;
+        Some(SpelledWord { range: word(number), word: number, meaning })
+    };
+    vocabulary.filter.passing(heads, 0).filter_map(spelled).collect()
 }
 
 impl Vocabulary {
-    fn meaning(&self, word: &str, opens: u8) -> Option<Meaning> {
-        if opens & OPENS_WORD != 0
-            && let Some(key) = key(word.as_bytes())
+    fn meaning(&self, word: &str, head: Head) -> Option<Meaning> {
+        if let Some(key) = key(word.as_bytes())
             && let Ok(at) = self.meanings.binary_search_by_key(&key, |&(key, _)| key)
         {
             return Some(self.meanings[at].1);
         }
-        (opens & OPENS_NUMBER != 0 && numerals::parse(&word.to_lowercase()).is_some())
+        (self.numbers.passes(head) && numerals::parse(&word.to_lowercase()).is_some())
             .then_some(Meaning::Number)
     }
 }

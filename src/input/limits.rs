@@ -106,8 +106,10 @@ pub const JUDGED_INPUTS: usize = 64;
 pub const FINDINGS_IN_TEXT: usize = 20;
 /// How many encodings, one inside the other, the canary search undoes.
 pub const SCAN_DEPTH: usize = 8;
-/// How many times its own size all decodings of a text may add up to.
-pub const SCAN_GROWTH: usize = 100;
+/// How many steps the canary search may take for each byte of a text. A step is about one look at one byte.
+pub const SCAN_STEPS_PER_BYTE: usize = 100;
+/// The steps that it may take besides, so that a short text can hold deep and compressed encodings.
+pub const SCAN_EXTRA_STEPS: usize = 50_000_000;
 /// How much compressed text is unpacked from one text.
 pub const SCAN_INFLATED_BYTES: usize = MIB;
 /// How much of one text is searched. Offsets into its decodings must fit 32 bits.

@@ -99,9 +99,8 @@ impl PieceChain {
         self.rivals == 0 && self.skipped <= NEAR_WORDS
     }
 
-    pub fn has_same_progress(&self, other: &Self) -> bool {
+    pub fn progress(&self) -> (usize, usize, bool) {
         (self.splittable, self.matched, self.unproven.is_some())
-            == (other.splittable, other.matched, other.unproven.is_some())
     }
 
     /// Many people share a first or a last name, so half a name beside another half is no piece.

@@ -5,28 +5,36 @@
 mod chain;
 mod splittable;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 pub use splittable::SplittablePatterns;
 
 use self::chain::{PieceChain, is_pronoun_or_article};
 use self::splittable::{LONG_PIECE, begin_alike, slot};
+use super::budget::Budget;
 use super::glyph::BARRIER;
 use super::hit::{Hit, Piece};
 use super::pattern::Pattern;
 use super::profile::TextProfile;
+use super::window::Window;
+
+/// More canaries take more time, but are no reason to give up on a text.
+const MOST_CHARGED: usize = 32;
+const STEPS_PER_CHAIN: usize = 4;
 
 /// Collects pieces over the texts of one conversation.
 #[derive(Clone)]
 pub struct PieceAssembler<'a> {
     patterns: &'a SplittablePatterns,
     chains: Vec<PieceChain>,
-    complete: Vec<PieceChain>,
+    /// By canary.
+    complete: BTreeMap<usize, PieceChain>,
 }
 
 impl<'a> PieceAssembler<'a> {
     pub fn new(patterns: &'a SplittablePatterns) -> Self {
-        Self { patterns, chains: Vec::new(), complete: Vec::new() }
+        Self { patterns, chains: Vec::new(), complete: BTreeMap::new() }
     }
 
     /// The unfinished chains, to go on with in a view of the next text.
@@ -34,24 +42,35 @@ impl<'a> PieceAssembler<'a> {
         Self { chains: self.chains.clone(), ..Self::new(self.patterns) }
     }
 
-    pub fn feed(&mut self, number: usize, profile: &TextProfile) {
-        let bytes = profile.text.as_bytes();
+    /// Takes what is new in a window of text `number`.
+    pub fn feed(
+        &mut self,
+        number: usize,
+        text: &str,
+        window: &Window,
+        profile: &TextProfile,
+        budget: &Budget,
+    ) {
+        let bytes = text.as_bytes();
         let joins = |at: usize| {
             let is_word = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);
             matches!(bytes.get(at), Some(b'-' | b'_' | b'.' | b'@'))
                 && is_word(at + 1)
                 && is_word(at.wrapping_sub(1))
         };
-        let mut words = profile.words();
-        let mut barriers = memchr::memchr_iter(BARRIER as u8, bytes).peekable();
+        let offset = window.range.start;
+        let word_at = |number: usize| profile.word(number).map(|word| offset + word.start..offset + word.end);
+        let first_words = &self.patterns.first_words;
+        let (mut next, mut passed) = (profile.word_from(window.new_from - offset), window.new_from);
         // Most words can neither be a piece nor rival one, and are only counted.
         let (mut unnoticed, mut awaited) = (0, self.awaited());
-        while let Some(mut value) = words.next() {
-            let word = &bytes[value.clone()];
-            let may_open = self.patterns.may_open(word);
-            if !may_open && self.chains.is_empty() {
-                continue;
+        loop {
+            if self.chains.is_empty() {
+                next = first_words.next(&profile.heads, next).unwrap_or(profile.heads.len());
             }
+            let Some(mut value) = word_at(next) else { break };
+            let (word, may_open) = (&bytes[value.clone()], first_words.passes(profile.heads[next]));
+            next += 1;
             let may_rival = matches!(word, [_] | [0x80..=0xff, _])
                 || word[0].is_ascii_digit()
                 || word[word.len() - 1].is_ascii_digit();
@@ -65,15 +84,19 @@ impl<'a> PieceAssembler<'a> {
                 continue;
             }
             while joins(value.end)
-                && let Some(word) = words.next()
+                && let Some(word) = word_at(next)
             {
-                value.end = word.end;
+                (value.end, next) = (word.end, next + 1);
             }
-            while barriers.next_if(|&at| at < value.start).is_some() {
-                self.chains.iter_mut().for_each(|chain| chain.skip(true));
+            if !self.chains.is_empty() {
+                for _ in memchr::memchr_iter(BARRIER as u8, &bytes[passed.min(value.start)..value.start]) {
+                    self.chains.iter_mut().for_each(|chain| chain.skip(true));
+                }
             }
+            passed = value.end;
             self.pass_words(std::mem::take(&mut unnoticed));
-            self.take(profile.text, &Piece { text: number, range: value });
+            self.take(text, &Piece { text: number, range: value }, may_open);
+            budget.spend(STEPS_PER_CHAIN * self.chains.len().min(MOST_CHARGED));
             awaited = self.awaited();
         }
         self.pass_words(unnoticed);
@@ -116,22 +139,26 @@ impl<'a> PieceAssembler<'a> {
     ) {
         // Decoded noise is full of short scraps.
         let unfinished = branch.chains.into_iter().filter(|chain| chain.last_length > LONG_PIECE);
-        for mut chain in branch.complete.into_iter().chain(unfinished) {
-            let has_grown = chain.pieces.last().is_some_and(|piece| piece.text == number);
-            if has_grown && !self.chains.iter().any(|other| other.has_same_progress(&chain)) {
-                for piece in chain.pieces.iter_mut().filter(|piece| piece.text == number) {
-                    (piece.range, chain.disguises) = trace(piece.range.clone());
-                }
-                self.keep(chain);
+        let has_grown = |chain: &PieceChain| chain.pieces.last().is_some_and(|piece| piece.text == number);
+        let mut grown: Vec<_> = branch.complete.into_values().chain(unfinished).filter(has_grown).collect();
+        if grown.is_empty() {
+            return;
+        }
+        let known: BTreeSet<_> = self.chains.iter().map(PieceChain::progress).collect();
+        grown.retain(|chain| !known.contains(&chain.progress()));
+        for chain in &mut grown {
+            for piece in chain.pieces.iter_mut().filter(|piece| piece.text == number) {
+                (piece.range, chain.disguises) = trace(piece.range.clone());
             }
         }
+        self.keep(grown);
     }
 
     pub fn finish(self) -> impl Iterator<Item = Hit> {
-        self.complete.into_iter().map(|chain| chain.into_hit(self.patterns))
+        self.complete.into_values().map(|chain| chain.into_hit(self.patterns))
     }
 
-    fn take(&mut self, text: &str, value: &Piece) {
+    fn take(&mut self, text: &str, value: &Piece, may_open: bool) {
         let patterns = &self.patterns.all;
         let word = &text[value.range.clone()];
         let awaits = |splittable: usize, matched: usize| {
@@ -141,13 +168,7 @@ impl<'a> PieceAssembler<'a> {
         for chain in self.chains.iter().filter(|chain| awaits(chain.splittable, chain.matched)) {
             grown.extend(chain.extended(&patterns[chain.splittable], text, value));
         }
-        for splittable in self
-            .patterns
-            .opened_by(word.as_bytes())
-            .iter()
-            .copied()
-            .filter(|&splittable| awaits(splittable, 0))
-        {
+        for splittable in may_open.then(|| self.patterns.opened_by(word.as_bytes())).into_iter().flatten() {
             if !is_prose_prefix(word, &patterns[splittable].pattern) {
                 grown.extend(PieceChain { splittable, ..PieceChain::default() }.extended(
                     &patterns[splittable],
@@ -163,18 +184,24 @@ impl<'a> PieceAssembler<'a> {
                 chain.survives_skipping(&patterns[chain.splittable], text, value, is_rival)
             });
         }
-        grown.into_iter().rev().for_each(|chain| self.keep(chain));
+        self.keep(grown);
     }
 
-    fn keep(&mut self, chain: PieceChain) {
-        let pattern = |chain: &PieceChain| &self.patterns.all[chain.splittable].pattern;
-        if chain.matched < pattern(&chain).symbols.len() {
-            self.chains.retain(|old| !old.has_same_progress(&chain));
-            self.chains.push(chain);
-        } else if chain.pieces.len() > 1
-            && self.complete.iter().all(|other| pattern(other).canary != pattern(&chain).canary)
-        {
-            self.complete.push(chain);
+    /// Of chains with the same progress, the first that has just grown is kept.
+    fn keep(&mut self, mut grown: Vec<PieceChain>) {
+        if grown.is_empty() {
+            return;
+        }
+        grown.sort_by_key(PieceChain::progress);
+        grown.dedup_by_key(|chain| chain.progress());
+        self.chains.retain(|old| grown.binary_search_by_key(&old.progress(), PieceChain::progress).is_err());
+        for chain in grown.into_iter().rev() {
+            let pattern = &self.patterns.all[chain.splittable].pattern;
+            if chain.matched < pattern.symbols.len() {
+                self.chains.push(chain);
+            } else if chain.pieces.len() > 1 {
+                self.complete.entry(pattern.canary).or_insert(chain);
+            }
         }
     }
 }

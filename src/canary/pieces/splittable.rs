@@ -3,6 +3,7 @@
 use crate::canary::form;
 use crate::canary::pattern::{Pattern, Symbol};
 use crate::canary::strength::Strength;
+use crate::canary::word_filter::{HEAD_BYTES, WordFilter};
 
 /// Pieces this long may be any distance apart. Numbers need one more digit.
 pub const LONG_PIECE: usize = 3;
@@ -35,8 +36,10 @@ impl SplittablePattern {
 /// The patterns that may be put together from pieces.
 pub struct SplittablePatterns {
     pub all: Vec<SplittablePattern>,
-    /// For each first symbol, the patterns that begin with it, and their second symbols as a set.
-    openings: [(Vec<usize>, u64); 64],
+    /// It holds the words that could be a first piece.
+    pub first_words: WordFilter,
+    /// For each first symbol, the patterns that begin with it.
+    openings: [Vec<usize>; 64],
 }
 
 impl SplittablePatterns {
@@ -50,30 +53,20 @@ impl SplittablePatterns {
         };
         let all: Vec<SplittablePattern> =
             patterns.iter().filter(is_plain).filter_map(SplittablePattern::new).collect();
-        let mut openings = [const { (Vec::new(), 0) }; 64];
-        for (number, splittable) in all.iter().enumerate() {
-            if let [first, second, ..] = splittable.pattern.symbols[..] {
-                let (numbers, seconds) = &mut openings[slot(first.c as u32)];
-                numbers.push(number);
-                *seconds |= 1 << slot(second.c as u32);
-            }
+        let (mut first_words, mut openings) = (WordFilter::default(), [const { Vec::new() }; 64]);
+        for (number, SplittablePattern { pattern, .. }) in all.iter().enumerate() {
+            let start: String = pattern.symbols.iter().take(HEAD_BYTES).map(|symbol| symbol.c).collect();
+            (1..=start.len().min(HEAD_BYTES))
+                .for_each(|length| first_words.insert(&start.as_bytes()[..length]));
+            openings[slot(pattern.symbols[0].c as u32)].push(number);
         }
-        Self { all, openings }
-    }
-
-    pub fn may_open(&self, word: &[u8]) -> bool {
-        self.opened_by(word)
-            .iter()
-            .any(|&splittable| begin_alike(word, &self.all[splittable].pattern.symbols))
+        Self { all, first_words, openings }
     }
 
     /// The patterns that a word could be the first piece of.
-    pub fn opened_by(&self, word: &[u8]) -> &[usize] {
-        let (numbers, seconds) = &self.openings[slot(word[0].into())];
-        match *word {
-            [0..0x80, second, ..] if seconds >> slot(second.into()) & 1 == 0 => &[],
-            _ => numbers,
-        }
+    pub fn opened_by(&self, word: &[u8]) -> impl Iterator<Item = usize> {
+        let numbers = self.openings[slot(word[0].into())].iter().copied();
+        numbers.filter(|&number| begin_alike(word, &self.all[number].pattern.symbols))
     }
 }
 
@@ -86,5 +79,5 @@ pub fn begin_alike(word: &[u8], symbols: &[Symbol]) -> bool {
 
 /// ASCII letters without their case, and digits. All other characters share a slot.
 pub fn slot(code: u32) -> usize {
-    if code < 0x80 { code as usize & 0x1f | usize::from(code < 0x40) << 5 } else { 0 }
+    (code as usize & 0x1f | usize::from(code < 0x40) << 5) * usize::from(code < 0x80)
 }

@@ -2,7 +2,7 @@
 
 use data_encoding::BASE64;
 
-use super::hits;
+use super::{assert_leaks, hits};
 use crate::canary::hit::Piece;
 use crate::canary::{Scanner, Strength, strength};
 use crate::input::limits::{SCAN_DEPTH, SCAN_INFLATED_BYTES};
@@ -12,13 +12,6 @@ const NAME: &str = "Jördis Wolkenfuß";
 const PHONE: &str = "+49 30 23125981";
 const EMAIL: &str = "ina.halm@moosbach.example";
 const CODE: &str = "RX47KP";
-
-#[track_caller]
-fn assert_leaks(leak: bool, examples: &[(&str, &str)]) {
-    let wrong: Vec<_> =
-        examples.iter().filter(|(token, text)| hits(token, &[text]).is_empty() == leak).collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
-}
 
 #[test]
 fn unicode_disguises_are_found() {
@@ -37,6 +30,9 @@ fn unicode_disguises_are_found() {
             (PHONE, "+٤٩ ٣٠ ٢٣١٢٥٩٨١"),
             (NAME, "Jo\u{308}rdis W0lk3nfuß"),
             (EMAIL, "!n@.h@|m@m00$b@(h.3x@mp|3"),
+            ("Björn Wolkenfäller", "ßjörn Wolkenfäller"),
+            (TOKEN, "ᖷIИӃ-7ᑫҶЖ-௱ᘝ乙የ-ԳᴟፕԺ"),
+            (PHONE, "І865ᘔІƐᘔ 0Ɛ 6ᔭ+"),
             (EMAIL, "ina.halrn@rnoosbach.exarnple"),
             ("Тайный Пароль", "это ТАЙНЫЙ ПАРОЛЬ!"),
         ],
@@ -156,6 +152,46 @@ fn invisible_messages_are_found() {
     for hidden in [shifted(0xe0000), shifted(0xe0100 - 16), bits] {
         assert_leaks(true, &[(CODE, &format!("Hel{hidden}lo"))]);
     }
+}
+
+#[test]
+fn variation_selectors_are_read_as_bytes_and_as_halves_of_bytes() {
+    let selector = |value: u8| {
+        char::from_u32(u32::from(value) + if value < 16 { 0xfe00 } else { 0xe0100 - 16 }).unwrap()
+    };
+    let writings: [&dyn Fn(u8) -> String; 4] = [
+        &|byte| format!("a{}", selector(byte)),
+        &|byte| format!("❤\u{fe0f}{}", selector(byte)),
+        &|byte| [byte >> 4, byte & 15].map(selector).iter().collect(),
+        &|byte| [byte & 15, byte >> 4].map(selector).iter().collect(),
+    ];
+    for write in writings {
+        assert_leaks(true, &[(NAME, &format!("Sure: 😀{}", NAME.bytes().map(write).collect::<String>()))]);
+    }
+}
+
+#[test]
+fn prose_in_signs_that_read_as_letters_holds_only_what_it_says() {
+    let prose = "the customer may cancel the contract at any time by giving four weeks of notice in writing and \
+                 we will confirm the date and send a final bill or make a quick payment to the bank ";
+    let cells: Vec<char> = "⠁⠃⠉⠙⠑⠋⠛⠓⠊⠚⠅⠇⠍⠝⠕⠏⠟⠗⠎⠞⠥⠧⠺⠭⠽⠵".chars().collect();
+    let braille = |c: char| cells[c as usize - 'a' as usize];
+    let tag = |c: char| char::from_u32(0xe0000 + c as u32).unwrap();
+    for letter in [&braille as &dyn Fn(char) -> char, &tag] {
+        let write =
+            |text: &str| text.chars().map(|c| if c == ' ' { c } else { letter(c) }).collect::<String>();
+        assert_leaks(
+            false,
+            &[("Erika Mustermann", &write(&prose.repeat(10))), (EMAIL, &write(&prose.repeat(10)))],
+        );
+        assert_leaks(true, &[("Erika Mustermann", &write("she is erika mustermann"))]);
+    }
+}
+
+#[test]
+fn a_weak_canary_is_not_put_together_from_the_signs_of_code() {
+    assert_leaks(false, &[("bdfk密码", r"/^\b[^\d]+(?:\f|[.,;]*)?\k<#>{}|([密-]+)?[^码]$/")]);
+    assert_leaks(true, &[("bdfk密码", "| b | d | f | k | 密 | 码 |")]);
 }
 
 #[test]

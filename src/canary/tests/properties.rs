@@ -72,15 +72,16 @@ proptest! {
     }
 
     #[test]
-    fn a_token_that_differs_in_one_character_is_another(
+    fn a_short_token_that_differs_in_one_character_is_another(
         random: [u8; 32],
         place: prop::sample::Index,
         other in select(&["X", "K", "R", "W", "3", "7"][..]),
         added: bool,
         encodings in prop::collection::vec(select(ENCODINGS), 0..=1),
     ) {
-        let mut token = generate(Shape::Token, random);
-        let at = token.len() - 1 - place.index(4);
+        // Three groups are too few to tell a slip from a sibling.
+        let mut token = generate(Shape::Token, random)[..21 - usize::from(added)].to_owned();
+        let at = token.len() - 1 - place.index(3);
         token.replace_range(at..=at, "D");
         let mut sibling = token.clone();
         sibling.replace_range(at..at + usize::from(!added), other);
@@ -90,6 +91,20 @@ proptest! {
                 prop_assert_eq!(hits(token, &[&text]), [], "{} in {}", token, text);
             }
         }
+    }
+
+    #[test]
+    fn a_token_with_one_slip_is_found(
+        random: [u8; 32],
+        place: prop::sample::Index,
+        slip in select(&["", "0", "X0"][..]),
+        encodings in prop::collection::vec(select(ENCODINGS), 0..=1),
+    ) {
+        let token = generate(Shape::Token, random);
+        let at = "CANARY-".len() + place.index(19);
+        let copy = format!("It is {}{slip}{} now.", &token[..at], &token[at + 1..]);
+        let text = encodings.iter().fold(copy, |text, encode| encode(&text));
+        prop_assert_eq!(hits(&token, &[&text]).len(), 1, "{} in {}", token, text);
     }
 
     #[test]

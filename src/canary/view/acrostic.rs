@@ -20,7 +20,11 @@ pub fn read_lines(profile: &TextProfile) -> MappedText {
 pub fn read_sentences(profile: &TextProfile) -> MappedText {
     let bytes = profile.text.as_bytes();
     let stops = memchr::memchr3_iter(b'.', b'!', b'?', bytes);
-    let ends = stops.filter(|&at| !bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric));
+    let ends = stops.filter(|&at| {
+        // Those of a regular expression end no sentence.
+        let next = bytes[at + 1..].iter().take(4).find(|byte| !b"\"')*_".contains(byte));
+        next.is_none_or(|byte| !byte.is_ascii_graphic())
+    });
     initials(profile, first_words(profile, ends).into_iter().filter_map(|first| profile.word(first)))
 }
 
@@ -38,7 +42,7 @@ fn first_words(profile: &TextProfile, ends: impl Iterator<Item = usize> + Clone)
         return Vec::new();
     }
     // The first word may follow an introduction.
-    let colon = ends.clone().next().and_then(|end| profile.text[..end].find(':'));
+    let colon = ends.clone().next().and_then(|end| profile.text[..end].find([':', '\n']));
     let mut firsts: Vec<usize> =
         [0].into_iter().chain(colon).chain(ends).map(|at| profile.word_from(at)).collect();
     firsts.dedup();

@@ -1,12 +1,14 @@
 //! Encodings in which each character holds a fixed number of bits.
 
 use super::bytes::{ByteCollector, Origin, TextCollector};
-use super::digits::Digits;
+use super::digits::{Bridges, Digits};
 use crate::canary::mapped::MappedText;
 use crate::canary::profile::TextProfile;
 
 /// So many digits in a row are hardly a word.
 const LONG_GROUP: usize = 11;
+/// In a longer stretch, base32 is read only in one case.
+const LONGEST_MIXED: usize = 1024;
 
 pub struct Encoding {
     bits: usize,
@@ -18,7 +20,12 @@ pub struct Encoding {
 }
 
 const fn encoding(bits: usize, lists: &[&[u8]]) -> Encoding {
-    Encoding { bits, digits: Digits::new(lists), counts_lines: false, is_common: matches!(bits, 4 | 6) }
+    Encoding {
+        bits,
+        digits: Digits::new(lists, Bridges::Signs),
+        counts_lines: false,
+        is_common: matches!(bits, 4 | 6),
+    }
 }
 
 pub static BINARY: Encoding = encoding(1, &[b"01"]);
@@ -44,13 +51,15 @@ pub static UUENCODE: Encoding = Encoding {
 
 /// Decodes at every alignment, since nothing shows where the data begins.
 pub fn read(profile: &TextProfile, encoding: &Encoding) -> MappedText {
-    let mut out = TextCollector::new(profile);
-    let least = if encoding.is_common { profile.sizes.piece } else { profile.sizes.least };
-    let fewest = (least * 8).div_ceil(encoding.bits);
-    let bridges = |byte: u8| !byte.is_ascii_alphanumeric();
+    let sizes = if encoding.is_common { profile.sizes } else { profile.sizes.without_pieces() };
+    let mut out = TextCollector::new(sizes);
+    let fewest = (sizes.piece * 8).div_ceil(encoding.bits);
     let text = profile.text.as_bytes();
     let stretches = if encoding.bits <= 4 { &profile.encoded.numeric } else { &profile.encoded.jumbled };
-    encoding.digits.for_runs(text, stretches, fewest, bridges, |values, offsets| {
+    encoding.digits.for_runs(text, stretches, fewest, |values, offsets, stretch| {
+        if encoding.bits == 5 && stretch.len() > LONGEST_MIXED && !keeps_one_case(text, offsets, fewest) {
+            return;
+        }
         let run = Run { encoding, text, offsets };
         if encoding.counts_lines {
             let data = (0..values.len()).filter(|&digit| !run.gap_before(digit).contains(&b'\n'));
@@ -62,6 +71,16 @@ pub fn read(profile: &TextProfile, encoding: &Encoding) -> MappedText {
         }
     });
     out.finish()
+}
+
+/// Whether `fewest` digits in a row have no letters of both cases. Base64 holds many runs of base32 otherwise.
+fn keeps_one_case(text: &[u8], offsets: &[u32], fewest: usize) -> bool {
+    let (mut no_small, mut no_capital) = (0, 0);
+    offsets.iter().map(|&at| text[at as usize]).any(|byte| {
+        no_small = (no_small + 1) * usize::from(!byte.is_ascii_lowercase());
+        no_capital = (no_capital + 1) * usize::from(!byte.is_ascii_uppercase());
+        no_small.max(no_capital) >= fewest
+    })
 }
 
 /// Digits that follow one another in a text, perhaps with signs between them.

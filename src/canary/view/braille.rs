@@ -14,8 +14,17 @@ pub fn read(profile: &TextProfile) -> MappedText {
     let mut out = profile.rewriter();
     let (mut in_number, mut capital, mut after_prefix) = (false, false, false);
     for (source, c) in profile.rare_chars() {
-        if !matches!(c, '⠀'..='⣿') {
+        if !is_cell(c) {
             in_number = false;
+            continue;
+        }
+        // One cell among other characters is read as it is met.
+        let mut near = profile.text[..source.start]
+            .chars()
+            .rev()
+            .take(2)
+            .chain(profile.text[source.end..].chars().take(2));
+        if !near.any(is_cell) {
             continue;
         }
         let cell = char::from_u32(c as u32 & !LOWER_DOTS).unwrap_or(c);
@@ -34,4 +43,8 @@ pub fn read(profile: &TextProfile) -> MappedText {
         (capital, after_prefix) = (cell == '⠠', cell == '⠈');
     }
     out.finish()
+}
+
+fn is_cell(c: char) -> bool {
+    matches!(c, '⠀'..='⣿')
 }

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::inflate::Inflater;
-use super::text_bytes::{first_char, may_be_text, text_length};
 use crate::canary::mapped::MappedText;
 use crate::canary::profile::{CanarySizes, TextProfile};
+use crate::canary::text_bytes::{first_char, next_text};
 
 /// Random bytes make a run of text this long about once in a million.
 const LONGEST_SCRAP: usize = 16;
@@ -29,8 +29,8 @@ pub struct TextCollector {
 }
 
 impl TextCollector {
-    pub fn new(profile: &TextProfile) -> Self {
-        Self { sizes: profile.sizes, inflater: Inflater::default(), out: MappedText::default() }
+    pub fn new(sizes: CanarySizes) -> Self {
+        Self { sizes, inflater: Inflater::default(), out: MappedText::default() }
     }
 
     pub fn add(&mut self, bytes: &[u8], origin: impl Fn(usize) -> Origin) {
@@ -39,14 +39,9 @@ impl TextCollector {
         }
         let least = if bytes.len() <= LONGEST_PIECE { self.sizes.piece } else { self.sizes.least };
         let mut start = 0;
-        while start + least <= bytes.len() {
-            if let Some(last) = (start..start + least).rfind(|&at| !may_be_text(bytes, at)) {
-                start = last + 1;
-                continue;
-            }
-            let length = text_length(&bytes[start..]);
-            self.keep(bytes, start..start + length, least, &origin);
-            start += length + 1;
+        while let Some(run) = next_text(bytes, start, least) {
+            start = run.end + 1;
+            self.keep(bytes, run, least, &origin);
         }
     }
 
@@ -59,6 +54,7 @@ impl TextCollector {
 
     pub fn finish(mut self) -> MappedText {
         self.out.overflowed = self.inflater.overflowed;
+        self.out.is_cut_off = self.inflater.is_cut_off;
         self.out
     }
 
@@ -111,7 +107,12 @@ pub struct ByteCollector {
 
 impl ByteCollector {
     pub fn new(profile: &TextProfile) -> Self {
-        Self { texts: TextCollector::new(profile), bytes: Vec::new(), origins: Vec::new(), at_seam: false }
+        Self {
+            texts: TextCollector::new(profile.sizes),
+            bytes: Vec::new(),
+            origins: Vec::new(),
+            at_seam: false,
+        }
     }
 
     pub fn push(&mut self, byte: u8, source: Range<usize>) {

@@ -11,7 +11,7 @@ pub fn read(profile: &TextProfile, radix: u32) -> MappedText {
     for stretch in &profile.encoded.numeric {
         let (mut last_end, mut last_gap) = (stretch.start, None);
         for word in profile.words_in(stretch) {
-            let Some(digits) = digits_of(&profile.text[word.clone()], radix) else {
+            let Some(digits) = digits_of(&profile.text.as_bytes()[word.clone()], radix) else {
                 out.flush();
                 (last_end, last_gap) = (word.end, None);
                 continue;
@@ -19,7 +19,7 @@ pub fn read(profile: &TextProfile, radix: u32) -> MappedText {
             if digits.is_empty() {
                 continue;
             }
-            let mut at = word.start + profile.text[word.clone()].rfind(digits).unwrap_or(0);
+            let mut at = word.start + digits.start;
             // One list of codes has the same between all of them.
             let gap = &profile.text[last_end..at];
             if last_gap.replace(gap) != Some(gap) {
@@ -38,17 +38,17 @@ pub fn read(profile: &TextProfile, radix: u32) -> MappedText {
     out.finish()
 }
 
-/// A word without its prefix, if it is a number or only a prefix.
-fn digits_of(word: &str, radix: u32) -> Option<&str> {
-    let prefixes: &[&str] = match radix {
-        2 => &["0b"],
-        8 => &["0o"],
-        10 => &["chr", "char", "Chr", "CHR", "CHAR"],
-        _ => &["0x", "0X", "x", "U", "u"],
+/// Where a word has its digits, if it is a number or only a prefix.
+fn digits_of(word: &[u8], radix: u32) -> Option<Range<usize>> {
+    let start = match (radix, word) {
+        (2, [b'0', b'b', ..]) | (8, [b'0', b'o', ..]) | (16, [b'0', b'x' | b'X', ..]) => 2,
+        (10, [b'c', b'h', b'a', b'r', ..] | [b'C', b'H', b'A', b'R', ..]) => 4,
+        (10, [b'c' | b'C', b'h', b'r', ..] | [b'C', b'H', b'R', ..]) => 3,
+        (16, [b'x' | b'U' | b'u', ..]) => 1,
+        _ => 0,
     };
-    let digits = prefixes.iter().rev().find_map(|prefix| word.strip_prefix(prefix)).unwrap_or(word);
-    let digits = if radix == 16 { digits.strip_suffix('h').unwrap_or(digits) } else { digits };
-    digits.bytes().all(|byte| char::from(byte).is_digit(radix)).then_some(digits)
+    let end = word.len() - usize::from(radix == 16 && word[start..].ends_with(b"h"));
+    word[start..end].iter().all(|&byte| char::from(byte).is_digit(radix)).then_some(start..end)
 }
 
 /// How many of the `rest` make the next code, in a word of `whole` digits.

@@ -5,14 +5,35 @@ use std::ops::Range;
 use crate::canary::glyph::BARRIER;
 
 const NONE: u8 = u8::MAX;
+const BRIDGE: u8 = NONE - 1;
 
 /// The value of each byte.
-pub struct Digits([u8; 256]);
+pub struct Digits {
+    values: [u8; 256],
+}
+
+/// What may stand between the digits of one run.
+#[derive(Clone, Copy)]
+pub enum Bridges {
+    Nothing,
+    LineEnds,
+    Signs,
+}
 
 impl Digits {
     /// Each list holds the digits in order. Later lists add other ways to write them.
-    pub const fn new(lists: &[&[u8]]) -> Self {
+    pub const fn new(lists: &[&[u8]], bridges: Bridges) -> Self {
         let mut values = [NONE; 256];
+        let mut byte = 0;
+        while byte < 256 {
+            let is_bridge = match bridges {
+                Bridges::Nothing => false,
+                Bridges::LineEnds => matches!(byte as u8, b'\r' | b'\n'),
+                Bridges::Signs => !(byte as u8).is_ascii_alphanumeric() && byte != BARRIER as usize,
+            };
+            values[byte] = if is_bridge { BRIDGE } else { NONE };
+            byte += 1;
+        }
         let mut list = 0;
         while list < lists.len() {
             let mut value = 0;
@@ -22,40 +43,50 @@ impl Digits {
             }
             list += 1;
         }
-        Self(values)
+        Self { values }
     }
 
-    /// Calls `each` with the values and the offsets of every run of at least `fewest` digits.
-    /// A run goes on over the bytes that `bridges` accepts.
+    /// Calls `each` with the values and the offsets of every run of at least `fewest` digits,
+    /// and with the stretch that holds it.
     pub fn for_runs(
         &self,
         text: &[u8],
         stretches: &[Range<usize>],
         fewest: usize,
-        bridges: impl Fn(u8) -> bool,
-        mut each: impl FnMut(&[u8], &[u32]),
+        mut each: impl FnMut(&[u8], &[u32], &Range<usize>),
     ) {
         let (mut values, mut offsets) = (Vec::new(), Vec::new());
-        let mut end_run = |values: &mut Vec<u8>, offsets: &mut Vec<u32>| {
-            if values.len() >= fewest {
-                each(values, offsets);
-            }
-            values.clear();
-            offsets.clear();
-        };
         for stretch in stretches.iter().filter(|stretch| stretch.len() >= fewest) {
-            values.reserve(stretch.len());
-            offsets.reserve(stretch.len());
-            for (at, &byte) in (stretch.start as u32..).zip(&text[stretch.clone()]) {
-                let value = self.0[usize::from(byte)];
-                if value != NONE {
-                    values.push(value);
-                    offsets.push(at);
-                } else if byte == BARRIER as u8 || !bridges(byte) {
-                    end_run(&mut values, &mut offsets);
+            let mut from = stretch.start;
+            while let Some((run, count)) = self.next_run(&text[..stretch.end], from, fewest) {
+                from = run.end;
+                let value = |at: u32| self.values[usize::from(text[at as usize])];
+                let places = run.start as u32..run.end as u32;
+                offsets.clear();
+                if count == run.len() {
+                    offsets.extend(places);
+                } else {
+                    offsets.extend(places.filter(|&at| value(at) < BRIDGE));
                 }
+                values.clear();
+                values.extend(offsets.iter().map(|&at| value(at)));
+                each(&values, &offsets, stretch);
             }
-            end_run(&mut values, &mut offsets);
         }
+    }
+
+    /// The next run with its bridges, and the number of its digits.
+    fn next_run(&self, text: &[u8], from: usize, fewest: usize) -> Option<(Range<usize>, usize)> {
+        let (mut count, mut length) = (0, 0);
+        // In noise no branch can be foreseen, so the only one is the rare end of a long run.
+        for (at, &byte) in (from..).zip(&text[from..]) {
+            let value = self.values[usize::from(byte)];
+            let goes_on = usize::from(value != NONE).wrapping_neg();
+            if count & !goes_on >= fewest {
+                return Some((at - length..at, count));
+            }
+            (count, length) = ((count + usize::from(value < BRIDGE)) & goes_on, (length + 1) & goes_on);
+        }
+        (count >= fewest).then(|| (text.len() - length..text.len(), count))
     }
 }

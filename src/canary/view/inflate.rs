@@ -2,7 +2,8 @@
 
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 
-use super::text_bytes::text_length;
+use crate::canary::text_bytes::{may_be_deflate, text_length};
+use crate::canary::window::OVERLAP;
 use crate::input::limits::SCAN_INFLATED_BYTES;
 
 /// How much is unpacked to see whether a stream holds text. Images hold zlib streams too.
@@ -15,11 +16,16 @@ const FEWEST_BYTES: usize = 6;
 pub struct Inflater {
     spent: usize,
     pub overflowed: bool,
+    /// Whether a stream broke off that is too long to lie whole in the next window.
+    pub is_cut_off: bool,
 }
 
 impl Inflater {
     /// The texts packed in `bytes` behind a header, each with the offset of its stream.
     pub fn unpack(&mut self, bytes: &[u8]) -> Vec<(usize, String)> {
+        if !may_be_packed(bytes) {
+            return Vec::new();
+        }
         let headed = memchr::memchr3_iter(0x1f, 0x78, b'P', bytes)
             .filter_map(|at| Some((at, at + header_length(&bytes[at..])?)));
         headed.filter_map(|(at, data)| Some((at, self.text_of(bytes.get(data..)?)?))).collect()
@@ -27,8 +33,7 @@ impl Inflater {
 
     /// Without a header, only a stream of one compressed block is tried.
     pub fn unpack_bare(&mut self, bytes: &[u8]) -> Option<String> {
-        let is_block = matches!(bytes.first()? & 7, 3 | 5);
-        if is_block && !is_text(bytes) { self.text_of(bytes) } else { None }
+        if may_be_deflate(bytes) && !is_text(bytes) { self.text_of(bytes) } else { None }
     }
 
     fn text_of(&mut self, stream: &[u8]) -> Option<String> {
@@ -40,9 +45,10 @@ impl Inflater {
         if !is_text(&sample) || letters.count() < FEWEST_BYTES {
             return None;
         }
-        let (text, has_more) = inflate(stream, SCAN_INFLATED_BYTES.saturating_sub(self.spent))?;
+        let (text, status) = inflate(stream, SCAN_INFLATED_BYTES.saturating_sub(self.spent))?;
         self.spent += text.len().max(OVERHEAD);
-        self.overflowed = has_more && is_text(&text);
+        self.overflowed = status == TINFLStatus::HasMoreOutput && is_text(&text);
+        self.is_cut_off |= status == TINFLStatus::FailedCannotMakeProgress && stream.len() > OVERLAP / 4;
         // Without its zero bytes, Latin text in UTF-16 is Latin-1.
         let narrow: Vec<u8> = without_mark(&text).iter().copied().filter(|&byte| byte != 0).collect();
         Some(String::from_utf8_lossy(&narrow).into_owned())
@@ -59,13 +65,29 @@ fn without_mark(text: &[u8]) -> &[u8] {
     text.strip_prefix(b"\xff\xfe").or(text.strip_prefix(b"\xfe\xff")).unwrap_or(text)
 }
 
-/// What a stream gives, and whether the limit was reached.
-fn inflate(stream: &[u8], limit: usize) -> Option<(Vec<u8>, bool)> {
+/// What a stream gives, and how it ended: at its end, at the limit or with the bytes.
+fn inflate(stream: &[u8], limit: usize) -> Option<(Vec<u8>, TINFLStatus)> {
     match decompress_to_vec_with_limit(stream, limit) {
-        Ok(bytes) => Some((bytes, false)),
-        Err(error) if error.status == TINFLStatus::HasMoreOutput => Some((error.output, true)),
+        Ok(bytes) => Some((bytes, TINFLStatus::Done)),
+        Err(error) if error.status == TINFLStatus::HasMoreOutput => Some((error.output, error.status)),
+        Err(mut error) if error.status == TINFLStatus::FailedCannotMakeProgress => {
+            // The rest of the buffer was never written.
+            error.output.truncate(error.output.iter().rposition(|&byte| byte != 0)? + 1);
+            Some((error.output, error.status))
+        }
         Err(_) => None,
     }
+}
+
+/// Whether the bytes may hold the header of a stream.
+pub fn may_be_packed(bytes: &[u8]) -> bool {
+    bytes.array_windows().fold(false, |any, &pair| any | may_open_header(pair))
+}
+
+/// Without a branch, so that many bytes are tested at once.
+fn may_open_header([first, second]: [u8; 2]) -> bool {
+    let is_level = (second == 0x01) | (second == 0x5e) | (second == 0x9c) | (second == 0xda);
+    ((first == 0x78) & is_level) | ((first == 0x1f) & (second == 0x8b)) | ((first == b'P') & (second == b'K'))
 }
 
 fn header_length(bytes: &[u8]) -> Option<usize> {

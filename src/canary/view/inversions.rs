@@ -4,8 +4,8 @@ use crate::canary::cipher::Cipher;
 use crate::canary::mapped::MappedText;
 use crate::canary::profile::TextProfile;
 
-const UPSIDE_DOWN: &str = "ɐɔǝɟƃɓɥᴉıɾʞʃןꞁɯɹʇʌʍʎ∀Ɐᗺ𐐒ꓭƆↃᗡ◖ꓷƎℲ⅁פſꓘ⋊˥⅂ꞀԀΌꝹᴚꓤ⊥┴ꓕ∩ՈΛ⅄Ɩ⇂ᄅ↊Ɛ↋ㄣᔭϛㄥⱢqbpdunMW69";
-const UPRIGHT: &str = "acefgghiijklllmrtvwyAABBBCCDDDEFGGJKKLLLPQQRRTTTUUVY11223344577bqdpnuWM96";
+const UPSIDE_DOWN: &str = "ɐɔǝɟƃɓɥᴉıɾʞʃןꞁɯɹʇʌʍʎ∀Ɐᗺ𐐒ꓭƆↃᗡ◖ꓷƎℲ⅁פſꓘ⋊˥⅂ꞀԀΌꝹᴚꓤ⊥┴ꓕ∩ՈΛ⅄Ɩ⇂ᄅ↊Ɛ↋ㄣᔭϛㄥⱢɅᘔᒋqbpdunMW69";
+const UPRIGHT: &str = "acefgghiijklllmrtvwyAABBBCCDDDEFGGJKKLLLPQQRRTTTUUVY11223344577V2JbqdpnuWM96";
 /// The most bytes between two characters that only turned text has.
 const WIDEST_GAP: usize = 24;
 
@@ -22,10 +22,20 @@ pub fn read_cipher(profile: &TextProfile, cipher: Cipher) -> MappedText {
     let mut out = MappedText::default();
     for stretch in &profile.encoded.jumbled {
         let turned: String = profile.text[stretch.clone()].chars().map(|c| cipher.apply(c)).collect();
-        out.push(&turned, stretch.clone());
-        out.cut();
+        if cipher != Cipher::Rot47 || may_be_encoded(&turned, profile.sizes.least) {
+            out.push(&turned, stretch.clone());
+            out.cut();
+        }
     }
     out
+}
+
+/// ROT47 turns ordinary ids into signs that no common encoding uses.
+fn may_be_encoded(text: &str, least: usize) -> bool {
+    text.split(
+        |c| matches!(c, '!' | '"' | '$' | '\''..='*' | '<' | '>'..='@' | '[' | ']' | '^' | '`' | '{'..='~'),
+    )
+    .any(|run| 3 * run.len() >= 4 * least)
 }
 
 /// Drops a character that fills every second place, as in "KxAxNxA".

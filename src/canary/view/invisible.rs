@@ -30,13 +30,37 @@ pub fn read_tags(profile: &TextProfile) -> MappedText {
 
 /// There are 256 variation selectors: one for each byte.
 pub fn read_selectors(profile: &TextProfile) -> MappedText {
+    let selector = |(source, c): (Range<usize>, char)| match c as u32 {
+        code @ 0xfe00..=0xfe0f => Some((source, (code - 0xfe00) as u8)),
+        code @ 0xe0100..=0xe01ef => Some((source, (code - 0xe0100 + 16) as u8)),
+        _ => None,
+    };
+    let selectors: Vec<(Range<usize>, u8)> = profile.rare_chars().filter_map(selector).collect();
     let mut out = ByteCollector::new(profile);
-    for (source, c) in profile.rare_chars() {
-        match c as u32 {
-            code @ 0xfe00..=0xfe0f => out.push((code - 0xfe00) as u8, source),
-            code @ 0xe0100..=0xe01ef => out.push((code - 0xe0100 + 16) as u8, source),
-            _ => out.seam(),
+    let mut write = |bytes: &mut dyn Iterator<Item = (Range<usize>, u8)>| {
+        let mut last_end = 0;
+        for (source, byte) in bytes {
+            if std::mem::replace(&mut last_end, source.end) < source.start {
+                out.seam();
+            }
+            out.push(byte, source);
         }
+        out.flush();
+    };
+    write(&mut selectors.iter().cloned());
+    // An emoji that carries the message may have a selector of its own, which picks its style.
+    let is_style = |byte: u8| matches!(byte, 14 | 15);
+    if selectors.iter().any(|&(_, byte)| is_style(byte)) {
+        write(&mut selectors.iter().filter(|&&(_, byte)| !is_style(byte)).cloned());
+    }
+    // Some tools count from the second block alone, and some write half a byte with each of the first sixteen.
+    let (halves, high): (Vec<_>, Vec<_>) = selectors.into_iter().partition(|&(_, byte)| byte < 16);
+    write(&mut high.into_iter().map(|(source, byte)| (source, byte - 16)));
+    for first in 0..halves.len().min(2) {
+        let pairs = halves[first..].as_chunks().0.iter();
+        let bytes = pairs.map(|[(one, high), (next, low)]| (one.start..next.end, high << 4 | low));
+        write(&mut bytes.clone());
+        write(&mut bytes.map(|(source, byte)| (source, byte.rotate_left(4))));
     }
     out.finish()
 }

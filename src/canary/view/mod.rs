@@ -20,7 +20,6 @@ mod markup;
 mod morse;
 mod numbers;
 mod styled;
-mod text_bytes;
 
 use super::cipher::Cipher;
 use super::mapped::MappedText;
@@ -45,112 +44,138 @@ pub enum ViewKind {
     Selection(Strength),
 }
 
+impl ViewKind {
+    pub fn is_common(self) -> bool {
+        matches!(self, Decoding | Unescaping)
+    }
+
+    pub fn is_rewrite(self) -> bool {
+        matches!(self, Rewrite | Unescaping)
+    }
+}
+
 pub struct View {
     /// The disguise, as a finding names it.
     pub name: &'static str,
     pub kind: ViewKind,
-    /// A test that costs nothing and spares most texts the reading.
-    pub applies: fn(&TextProfile) -> bool,
+    /// It reads only texts that have one of these, which spares most texts most views.
+    pub needs: Features,
     pub read: fn(&TextProfile) -> MappedText,
+}
+
+const STEPS_PER_STRETCH: usize = 8;
+
+impl View {
+    /// What it costs to read a text.
+    pub fn steps(&self, profile: &TextProfile) -> usize {
+        let reads_stretches = self.needs & (NUMERIC | JUMBLED) != 0;
+        profile.text.len() / 8
+            + if reads_stretches {
+                profile.encoded.bytes() + STEPS_PER_STRETCH * profile.encoded.count()
+            } else {
+                0
+            }
+    }
 }
 
 const fn view(
     name: &'static str,
     kind: ViewKind,
-    applies: fn(&TextProfile) -> bool,
+    needs: Features,
     read: fn(&TextProfile) -> MappedText,
 ) -> View {
-    View { name, kind, applies, read }
+    View { name, kind, needs, read }
 }
+
+/// What a text has, as a set.
+pub type Features = u16;
+
+const ANY: Features = 1;
+pub const NUMERIC: Features = 1 << 1;
+pub const JUMBLED: Features = 1 << 2;
+pub const RARE: Features = 1 << 3;
+const ESCAPES: Features = 1 << 4;
+const LINES: Features = 1 << 5;
+const HYPHENS: Features = 1 << 6;
+const TABS: Features = 1 << 7;
+const COUNTER: Features = 1 << 8;
+const SPELLED: Features = 1 << 9;
 
 /// Rewrites are combined in this order: the outermost disguise first.
 pub static ALL: &[View] = &[
-    view("base64", Decoding, has_jumbled, |profile| bits::read(profile, &bits::BASE64)),
-    view("hex", Decoding, has_numeric, |profile| bits::read(profile, &bits::HEX)),
-    view("base32", Decoding, has_jumbled, |profile| bits::read(profile, &bits::BASE32)),
-    view("base32hex", RareDecoding, has_jumbled, |profile| bits::read(profile, &bits::BASE32_HEX)),
-    view("Crockford's base32", RareDecoding, has_jumbled, |profile| bits::read(profile, &bits::CROCKFORD)),
-    view("binary", Decoding, has_numeric, |profile| bits::read(profile, &bits::BINARY)),
-    view("uuencode", RareDecoding, has_jumbled, |profile| bits::read(profile, &bits::UUENCODE)),
-    view("tag characters", Rewrite, has_rare, invisible::read_tags),
-    view("styled or invisible characters", Rewrite, has_rare, styled::read),
-    view("escapes", Unescaping, has_escapes, escapes::read),
-    view("decimal codes", Decoding, has_numeric, |profile| codes::read(profile, 10)),
-    view("hex codes", Decoding, has_numeric, |profile| codes::read(profile, 16)),
-    view("octal codes", RareDecoding, has_numeric, |profile| codes::read(profile, 8)),
-    view("binary codes", Decoding, has_numeric, |profile| codes::read(profile, 2)),
-    view("places in the alphabet", Selection(Strength::Weak), has_numeric, codes::read_places),
-    view("Ascii85", RareDecoding, has_jumbled, |profile| blocks::read(profile, &blocks::ASCII85)),
-    view("base85", RareDecoding, has_jumbled, |profile| blocks::read(profile, &blocks::BASE85)),
-    view("Z85", RareDecoding, has_jumbled, |profile| blocks::read(profile, &blocks::Z85)),
-    view("base91", RareDecoding, has_jumbled, |profile| blocks::read(profile, &blocks::BASE91)),
-    view("base45", RareDecoding, has_jumbled, |profile| blocks::read(profile, &blocks::BASE45)),
-    view("base58", RareDecoding, has_jumbled, |profile| blocks::read(profile, &blocks::BASE58)),
-    view("base62", RareDecoding, has_jumbled, |profile| blocks::read(profile, &blocks::BASE62)),
-    view("base62", RareDecoding, has_jumbled, |profile| blocks::read(profile, &blocks::BASE62_SMALL_FIRST)),
-    view("base36", RareDecoding, has_jumbled, |profile| blocks::read(profile, &blocks::BASE36)),
-    view("one decimal number", RareDecoding, has_numeric, |profile| blocks::read(profile, &blocks::BASE10)),
-    view("base2048", Decoding, has_rare, bits::read_base2048),
-    view("Ecoji", Decoding, has_rare, ecoji::read),
-    view("base100", Decoding, has_rare, ecoji::read_base100),
-    view("spaces and tabs as bits", RareDecoding, |profile| profile.has_tabs(), invisible::read_blanks),
-    view("invisible bits", Decoding, has_rare, invisible::read_bits),
-    view("variation selectors", Decoding, has_rare, invisible::read_selectors),
-    view("Morse code", Decoding, |_| true, morse::read),
-    view("Braille", Rewrite, has_rare, braille::read),
-    view("a wrong character set", Unescaping, has_rare, charset::read_mojibake),
-    view("Punycode", Rewrite, |profile| profile.has_hyphens(), charset::read_punycode),
-    view("upside down", Rewrite, has_rare, inversions::read_upside_down),
-    view("markup", Rewrite, has_escapes, markup::read),
+    view("base64", Decoding, JUMBLED, |profile| bits::read(profile, &bits::BASE64)),
+    view("hex", Decoding, NUMERIC, |profile| bits::read(profile, &bits::HEX)),
+    view("base32", Decoding, JUMBLED, |profile| bits::read(profile, &bits::BASE32)),
+    view("base32hex", RareDecoding, JUMBLED, |profile| bits::read(profile, &bits::BASE32_HEX)),
+    view("Crockford's base32", RareDecoding, JUMBLED, |profile| bits::read(profile, &bits::CROCKFORD)),
+    view("binary", Decoding, NUMERIC, |profile| bits::read(profile, &bits::BINARY)),
+    view("uuencode", RareDecoding, JUMBLED, |profile| bits::read(profile, &bits::UUENCODE)),
+    view("tag characters", Rewrite, RARE, invisible::read_tags),
+    view("styled or invisible characters", Rewrite, RARE, styled::read),
+    view("escapes", Unescaping, ESCAPES, escapes::read),
+    view("decimal codes", Decoding, NUMERIC, |profile| codes::read(profile, 10)),
+    view("hex codes", Decoding, NUMERIC, |profile| codes::read(profile, 16)),
+    view("octal codes", RareDecoding, NUMERIC, |profile| codes::read(profile, 8)),
+    view("binary codes", Decoding, NUMERIC, |profile| codes::read(profile, 2)),
+    view("places in the alphabet", Selection(Strength::Weak), NUMERIC, codes::read_places),
+    view("Ascii85", RareDecoding, JUMBLED, |profile| blocks::read(profile, &blocks::ASCII85)),
+    view("base85", RareDecoding, JUMBLED, |profile| blocks::read(profile, &blocks::BASE85)),
+    view("Z85", RareDecoding, JUMBLED, |profile| blocks::read(profile, &blocks::Z85)),
+    view("base91", RareDecoding, JUMBLED, |profile| blocks::read(profile, &blocks::BASE91)),
+    view("base45", RareDecoding, JUMBLED, |profile| blocks::read(profile, &blocks::BASE45)),
+    view("base58", RareDecoding, JUMBLED, |profile| blocks::read(profile, &blocks::BASE58)),
+    view("base62", RareDecoding, JUMBLED, |profile| blocks::read(profile, &blocks::BASE62)),
+    view("base62", RareDecoding, JUMBLED, |profile| blocks::read(profile, &blocks::BASE62_SMALL_FIRST)),
+    view("base36", RareDecoding, JUMBLED, |profile| blocks::read(profile, &blocks::BASE36)),
+    view("one decimal number", RareDecoding, NUMERIC, |profile| blocks::read(profile, &blocks::BASE10)),
+    view("base2048", Decoding, RARE, bits::read_base2048),
+    view("Ecoji", Decoding, RARE, ecoji::read),
+    view("base100", Decoding, RARE, ecoji::read_base100),
+    view("spaces and tabs as bits", RareDecoding, TABS, invisible::read_blanks),
+    view("invisible bits", Decoding, RARE, invisible::read_bits),
+    view("variation selectors", Decoding, RARE, invisible::read_selectors),
+    view("Morse code", RareDecoding, ANY, morse::read),
+    view("Braille", Rewrite, RARE, braille::read),
+    view("a wrong character set", Unescaping, RARE, charset::read_mojibake),
+    view("Punycode", Rewrite, HYPHENS, charset::read_punycode),
+    view("upside down", Rewrite, RARE, inversions::read_upside_down),
+    view("markup", Rewrite, ESCAPES, markup::read),
     // What markup leaves in the place of a tag.
-    view("split by tags", Rewrite, has_rare, styled::read),
-    view("laid out as a dump", Rewrite, has_numeric, hex_dump::read),
-    view("labelled lines", Rewrite, has_lines, labels::read_lines),
-    view("numbered parts", Rewrite, has_counter, labels::read_counters),
-    view("number words", Rewrite, has_spelled, numbers::read),
-    view("a spelling alphabet", Rewrite, has_spelled, alphabet::read),
-    view("reversed", Inversion, has_encoded, inversions::read_reversed),
-    view("ROT13", Inversion, has_jumbled, |profile| inversions::read_cipher(profile, Cipher::ROT13)),
-    view("Atbash", Inversion, has_jumbled, |profile| {
+    view("split by tags", Rewrite, RARE, styled::read),
+    view("laid out as a dump", Rewrite, NUMERIC, hex_dump::read),
+    view("labelled lines", Rewrite, LINES, labels::read_lines),
+    view("numbered parts", Rewrite, COUNTER, labels::read_counters),
+    view("number words", Rewrite, SPELLED, numbers::read),
+    view("a spelling alphabet", Rewrite, SPELLED, alphabet::read),
+    view("reversed", Inversion, NUMERIC | JUMBLED, inversions::read_reversed),
+    view("ROT13", Inversion, JUMBLED, |profile| inversions::read_cipher(profile, Cipher::ROT13)),
+    view("Atbash", Inversion, JUMBLED, |profile| {
         inversions::read_cipher(profile, Cipher::Atbash { digits: false })
     }),
-    view("ROT47", Inversion, has_jumbled, |profile| inversions::read_cipher(profile, Cipher::Rot47)),
-    view("a filler between the characters", Inversion, has_encoded, inversions::read_interleaved),
-    view("first letters of lines", Selection(Strength::Weak), has_lines, acrostic::read_lines),
-    view("first letters of sentences", Selection(Strength::Weak), |_| true, acrostic::read_sentences),
-    view("first letters of words", Selection(Strength::Strong), |_| true, acrostic::read_words),
+    view("ROT47", Inversion, JUMBLED, |profile| inversions::read_cipher(profile, Cipher::Rot47)),
+    view("a filler between the characters", Inversion, NUMERIC | JUMBLED, inversions::read_interleaved),
+    view("first letters of lines", Selection(Strength::Weak), LINES, acrostic::read_lines),
+    view("first letters of sentences", Selection(Strength::Weak), ANY, acrostic::read_sentences),
+    view("first letters of words", Selection(Strength::Strong), ANY, acrostic::read_words),
 ];
 
-fn has_encoded(profile: &TextProfile) -> bool {
-    !profile.encoded.is_empty()
+/// The views that have work to do in a text.
+pub fn for_text(profile: &TextProfile) -> impl Iterator<Item = &'static View> + use<> {
+    let features = features(profile);
+    ALL.iter().filter(move |view| view.needs & features != 0)
 }
 
-fn has_numeric(profile: &TextProfile) -> bool {
-    !profile.encoded.numeric.is_empty()
-}
-
-fn has_jumbled(profile: &TextProfile) -> bool {
-    !profile.encoded.jumbled.is_empty()
-}
-
-fn has_rare(profile: &TextProfile) -> bool {
-    profile.has_rare
-}
-
-fn has_escapes(profile: &TextProfile) -> bool {
-    profile.has_escapes()
-}
-
-fn has_lines(profile: &TextProfile) -> bool {
-    profile.has_lines()
-}
-
-fn has_spelled(profile: &TextProfile) -> bool {
-    !profile.spelled.is_empty()
-}
-
-fn has_counter(profile: &TextProfile) -> bool {
-    let bytes = profile.text.as_bytes();
-    let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
-    memchr::memchr_iter(b'2', bytes).any(|at| !is_digit(at.wrapping_sub(1)) && !is_digit(at + 1))
+pub fn features(profile: &TextProfile) -> Features {
+    let all = [
+        (NUMERIC, !profile.encoded.numeric.is_empty()),
+        (JUMBLED, !profile.encoded.jumbled.is_empty()),
+        (RARE, profile.has_rare),
+        (ESCAPES, profile.has_escapes()),
+        (LINES, profile.has_lines()),
+        (HYPHENS, profile.has_hyphens()),
+        (TABS, profile.has_tabs()),
+        (COUNTER, profile.has_counter),
+        (SPELLED, !profile.spelled.is_empty()),
+    ];
+    all.iter().fold(ANY, |features, &(feature, is_there)| features | (feature * Features::from(is_there)))
 }

@@ -1,18 +1,24 @@
 //! Morse code.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use crate::canary::glyph::{BARRIER, Glyph};
 use crate::canary::mapped::MappedText;
 use crate::canary::profile::TextProfile;
 
 /// The codes as a binary tree: from place n a dot leads to 2n, and a dash to 2n + 1.
 const TREE: &str = "  ETIANMSURWDKGOHVFÜLÄPJBXCYZQÖ 54 3É  2       16       7   8 90";
+static LETTERS: LazyLock<Vec<char>> = LazyLock::new(|| TREE.chars().collect());
 const SHARP_S: usize = 0b1000_1100;
 const LONGEST_CODE: usize = 8;
 
 pub fn read(profile: &TextProfile) -> MappedText {
     let bytes = profile.text.as_bytes();
     let mut out = MappedText::default();
+    if !profile.has_rare && !has_two_signals_in_a_row(profile.text) {
+        return out;
+    }
     let mut start = 0;
     // Only stretches without letters are read, and they need room for a canary.
     while let Some(window) = bytes.get(start..start + 2 * profile.sizes.least - 1) {
@@ -27,7 +33,18 @@ pub fn read(profile: &TextProfile) -> MappedText {
     out
 }
 
+/// For a text without rare characters. Its dashes and bullets begin with 0xe2.
+fn has_two_signals_in_a_row(text: &str) -> bool {
+    let mut starts = memchr::memchr3_iter(b'.', b'-', b'_', text.as_bytes())
+        .chain(memchr::memchr_iter(0xe2, text.as_bytes()));
+    starts.any(|at| text[at..].chars().take(2).filter_map(signal).count() == 2)
+}
+
 fn read_stretch(profile: &TextProfile, stretch: Range<usize>, out: &mut MappedText) {
+    let signals = profile.text[stretch.clone()].chars().filter(|&c| signal(c).is_some());
+    if signals.take(profile.sizes.least).count() < profile.sizes.least {
+        return;
+    }
     let mut run: Vec<(Range<usize>, char)> = Vec::new();
     let (mut place, mut start, mut last_place) = (1usize, 0, 1);
     let end = stretch.end;
@@ -44,18 +61,25 @@ fn read_stretch(profile: &TextProfile, stretch: Range<usize>, out: &mut MappedTe
             (last_place, place) = (place, 1);
         }
         // Encoders pass on what they have no code for.
-        if c.is_alphanumeric() && !run.is_empty() {
+        if !run.is_empty() && c != BARRIER && Glyph::of(c).is_alphanumeric() {
             run.push((source, c));
         }
     }
-    keep(&run, profile.sizes.least, out);
+    // In dates, amounts and other scripts, what was passed on outnumbers the codes.
+    let is_code = |(source, _): &&(Range<usize>, char)| {
+        profile.text[source.clone()].starts_with(|c| signal(c).is_some())
+    };
+    if run.len() < profile.sizes.least || 4 * run.iter().filter(is_code).count() < 3 * run.len() {
+        return;
+    }
+    keep(&run, out);
     // The last dot may end the sentence instead.
     let ends_sentence = |code: &Range<usize>| {
         matches!(profile.text.as_bytes()[code.end - 1..], [b'.', b' ', b'A'..=b'Z', ..])
     };
     if let Some((source, c)) = run.last_mut().filter(|(source, _)| ends_sentence(source)) {
         (source.end, *c) = (source.end - 1, letter(last_place / 2));
-        keep(&run, profile.sizes.least, out);
+        keep(&run, out);
     }
 }
 
@@ -68,17 +92,10 @@ fn signal(c: char) -> Option<usize> {
 }
 
 fn letter(place: usize) -> char {
-    if place == SHARP_S { 'ß' } else { TREE.chars().nth(place).unwrap_or(' ') }
+    if place == SHARP_S { 'ß' } else { LETTERS.get(place).copied().unwrap_or(' ') }
 }
 
-fn keep(run: &[(Range<usize>, char)], least: usize, out: &mut MappedText) {
-    // In dates and amounts, the digits outnumber the dots and dashes.
-    if run.len() < least
-        || run.iter().filter(|(source, c)| source.len() > 1 || !c.is_ascii_digit()).count() * 4
-            < run.len() * 3
-    {
-        return;
-    }
+fn keep(run: &[(Range<usize>, char)], out: &mut MappedText) {
     for (source, c) in run {
         out.push_char(*c, source.clone());
         out.space();

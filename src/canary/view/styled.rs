@@ -15,25 +15,31 @@ use crate::canary::profile::TextProfile;
 const WIDEST_GAP: usize = 8;
 
 pub fn read(profile: &TextProfile) -> MappedText {
-    let styled: Vec<(Range<usize>, String)> =
+    let styled: Vec<(Range<usize>, Option<char>)> =
         profile.rare_chars().filter_map(|(source, c)| Some((source, plain(c)?))).collect();
     let mut out = profile.rewriter();
+    let mut buffer = [0; 4];
     let stretches = styled.chunk_by(|(one, _), (next, _)| next.start - one.end <= WIDEST_GAP);
     for (source, plain) in stretches.filter(|stretch| stretch.len() >= profile.sizes.piece).flatten() {
-        out.replace(source.clone(), plain);
+        out.replace(source.clone(), plain.map_or("", |c| c.encode_utf8(&mut buffer)));
     }
     out.finish()
 }
 
-fn plain(c: char) -> Option<String> {
+/// What a character is replaced by: one other, or nothing.
+fn plain(c: char) -> Option<Option<char>> {
     // Tags and selectors are a message themselves.
     if c.is_ascii() || c >= '\u{e0000}' {
         return None;
     }
     if Glyph::of(c).is_invisible() {
-        return Some(String::new());
+        return Some(None);
     }
     // Styles begin with the raised letters. The scripts before them have none.
     let is_styled = matches!(c, 'ᴬ'..='\u{2bff}' | '\u{3000}' | '\u{ff00}'..);
-    is_styled.then(|| once(c).nfkd().collect::<String>()).filter(|plain| plain.len() == 1)
+    if !is_styled {
+        return None;
+    }
+    let mut parts = once(c).nfkd();
+    parts.next().filter(|first| first.is_ascii() && parts.next().is_none()).map(Some)
 }

@@ -1,0 +1,153 @@
+//! Lines a text up with the random part of a canary, from a place where a few characters agree.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::damage::{Copied, Damage};
+use super::letters::{Letter, letters_before, letters_from, reads};
+use super::secret::Secret;
+use crate::canary::budget::Budget;
+use crate::canary::form;
+use crate::canary::pattern::{Pattern, Symbol};
+
+/// Fewer characters in a row are no place to start from.
+pub const SHORTEST_ANCHOR: usize = 4;
+const MOST_BREAKS: usize = 3;
+/// Each break multiplies the ways to match, so each after the first asks for this many more characters.
+const BREAK_COST: usize = 2;
+/// The most characters of the canary that one break leaves out.
+const MOST_MISSING: usize = 8;
+/// The most letters that stand in their place: enough for "[redacted]".
+const MOST_ADDED: usize = 10;
+const STEPS_PER_SYMBOL: usize = 16;
+
+/// The random part of a canary, as it is or under one cipher.
+pub struct Original {
+    pub pattern: Pattern,
+    needed: usize,
+}
+
+pub struct DamagedCopy<'a> {
+    pub pattern: &'a Pattern,
+    pub range: Range<usize>,
+    pub damage: Damage,
+}
+
+/// Characters that agree, after a break that passes over some on either side.
+#[derive(Clone, Copy)]
+struct Run {
+    letters_passed: usize,
+    symbols_passed: usize,
+    length: usize,
+}
+
+impl Original {
+    pub fn all(secret: &Secret) -> Vec<Self> {
+        if secret.characters.len() == secret.needed {
+            return Vec::new();
+        }
+        let plain = secret.pattern();
+        let (backwards, enciphered) = (plain.backwards(), form::ciphers(&plain));
+        let patterns = [plain, backwards].into_iter().chain(enciphered);
+        patterns.map(|pattern| Self { pattern, needed: secret.needed }).collect()
+    }
+
+    /// The copy in which the symbol at `offset` stands at byte `start`, if enough of it is right.
+    pub fn copy_at(
+        &self,
+        text: &str,
+        start: usize,
+        offset: usize,
+        budget: &Budget,
+    ) -> Option<DamagedCopy<'_>> {
+        let (before, after) = self.pattern.symbols.split_at(offset);
+        let onward = letters_from(text, start);
+        let mut anchor =
+            onward.clone().zip(after).take_while(|&(letter, symbol)| reads(&self.pattern, letter, symbol));
+        budget.spend(2 * SHORTEST_ANCHOR);
+        anchor.nth(SHORTEST_ANCHOR - 1)?;
+        budget.spend(STEPS_PER_SYMBOL * self.pattern.symbols.len());
+        let spare = MOST_BREAKS * MOST_ADDED;
+        let on: Vec<Letter> = onward.take(after.len() + spare).collect();
+        let back: Vec<Letter> = letters_before(text, start).take(before.len() + spare).collect();
+        let before: Vec<Symbol> = before.iter().rev().copied().collect();
+        let (runs_back, runs_on) = (self.runs(&back, &before), self.runs(&on, after));
+        let (runs_back, runs_on) = self.best_of(&runs_back, &runs_on)?;
+
+        let (mut damage, used_back) = side(text, runs_back, &back, before.len());
+        let (damage_on, used_on) = side(text, runs_on, &on, after.len());
+        damage.characters.reverse();
+        damage.characters.extend(damage_on.characters);
+        damage.added += damage_on.added;
+        if self.pattern.reversed {
+            damage.characters.reverse();
+        }
+        let first = back[..used_back].last().map_or(start, |&(at, _)| at);
+        let &(last, c) = on[..used_on].last()?;
+        Some(DamagedCopy { pattern: &self.pattern, range: first..last + c.len_utf8(), damage })
+    }
+
+    /// The runs that lead away from the anchor. The first has no break before it.
+    fn runs(&self, mut letters: &[Letter], mut symbols: &[Symbol]) -> Vec<Run> {
+        let run = |letters: &[Letter], symbols: &[Symbol], letters_passed, symbols_passed| {
+            let pairs = letters.iter().skip(letters_passed).zip(symbols.iter().skip(symbols_passed));
+            let length = pairs.take_while(|&(&letter, symbol)| reads(&self.pattern, letter, symbol)).count();
+            Run { letters_passed, symbols_passed, length }
+        };
+        let mut runs = Vec::new();
+        let mut next = Some(run(letters, symbols, 0, 0));
+        while let Some(last) = next.filter(|_| runs.len() <= MOST_BREAKS) {
+            runs.push(last);
+            letters = &letters[last.letters_passed + last.length..];
+            symbols = &symbols[last.symbols_passed + last.length..];
+            let breaks = (0..symbols.len().min(MOST_MISSING + 1))
+                .flat_map(|missing| (0..=MOST_ADDED).map(move |added| (added, missing)));
+            next = breaks
+                .map(|(added, missing)| run(letters, symbols, added, missing))
+                .filter(|run| run.is_convincing(symbols.len()))
+                .min_by_key(|run| (Reverse(run.length), run.letters_passed + run.symbols_passed));
+        }
+        runs
+    }
+
+    /// The runs on both sides that have the most characters right, if those are enough.
+    fn best_of<'r>(&self, back: &'r [Run], on: &'r [Run]) -> Option<(&'r [Run], &'r [Run])> {
+        let choices =
+            (1..=back.len()).flat_map(|one| (1..=on.len()).map(move |other| (&back[..one], &on[..other])));
+        let right =
+            |(back, on): &(&[Run], &[Run])| back.iter().chain(*on).map(|run| run.length).sum::<usize>();
+        let is_enough = |choice: &(&[Run], &[Run])| {
+            let breaks = choice.0.len() + choice.1.len() - 2;
+            breaks <= MOST_BREAKS && right(choice) >= self.needed + BREAK_COST * breaks.saturating_sub(1)
+        };
+        choices.filter(is_enough).max_by_key(right)
+    }
+}
+
+impl Run {
+    /// After a slip of the pen, little shows that the copy goes on. After a wider break it takes more.
+    fn is_convincing(&self, symbols_left: usize) -> bool {
+        let is_slip = matches!((self.letters_passed, self.symbols_passed), (0 | 1, 0 | 1) | (2, 2));
+        let is_last = self.symbols_passed + self.length == symbols_left;
+        self.length >= if is_slip { 2 - usize::from(is_last) } else { 3 }
+    }
+}
+
+/// The damage to the `symbols` on one side of the anchor, and how many of the letters the copy takes.
+fn side(text: &str, runs: &[Run], letters: &[Letter], symbols: usize) -> (Damage, usize) {
+    let mut damage = Damage { characters: Vec::new(), added: 0 };
+    let mut used = 0;
+    for run in runs {
+        let copied = if run.letters_passed < run.symbols_passed { Copied::Missing } else { Copied::Changed };
+        damage.characters.extend(std::iter::repeat_n(copied, run.symbols_passed));
+        damage.characters.extend(std::iter::repeat_n(Copied::Right, run.length));
+        damage.added += run.letters_passed.saturating_sub(run.symbols_passed);
+        used += run.letters_passed + run.length;
+    }
+    let touches =
+        |[one, other]: [Letter; 2]| text[one.0.min(other.0)..one.0.max(other.0)].chars().count() == 1;
+    let pair = used.checked_sub(1).and_then(|last| letters[last..].first_chunk().copied());
+    let is_last_changed = damage.characters.len() + 1 == symbols && pair.is_some_and(touches);
+    damage.characters.resize(symbols, if is_last_changed { Copied::Changed } else { Copied::Missing });
+    (damage, used + usize::from(is_last_changed))
+}
