@@ -8,8 +8,10 @@ use crate::input::limits::{SCAN_EXTRA_STEPS, SCAN_STEPS_PER_BYTE};
 pub struct Budget(Cell<usize>);
 
 impl Budget {
-    pub fn for_text(text: &str) -> Self {
-        Self(Cell::new(text.len().saturating_mul(SCAN_STEPS_PER_BYTE).saturating_add(SCAN_EXTRA_STEPS)))
+    pub fn for_text(text: &str, has_short_canary: bool) -> Self {
+        // For a short canary, more of what chance writes must be decoded.
+        let steps_per_byte = SCAN_STEPS_PER_BYTE * if has_short_canary { 2 } else { 1 };
+        Self(Cell::new(text.len().saturating_mul(steps_per_byte).saturating_add(SCAN_EXTRA_STEPS)))
     }
 
     pub fn spend(&self, steps: usize) {

@@ -15,6 +15,8 @@ use super::prefilter::{Prefilter, Scratch};
 use super::strength::Strength;
 
 const OPENING: usize = 6;
+/// Tokens share their prefix, so this many classes after an opening tell them apart.
+const SEQUEL: usize = 3;
 const FILTER_BITS: usize = 12;
 const CLASS_BITS: usize = 5;
 
@@ -81,6 +83,13 @@ fn opening_of(symbols: &[Symbol]) -> Option<u64> {
     classes.try_fold(0, |opening, class| is_plain(class).then(|| rolled(opening, class)))
 }
 
+/// The classes after an opening, up to the first doubtful one. [`SKIPPED`] fills the rest.
+fn sequel_of(chars: impl Iterator<Item = char>) -> [u8; SEQUEL] {
+    let mut classes =
+        chars.map(class_of).take_while(|&class| class != DOUBTFUL).filter(|&class| is_plain(class)).fuse();
+    [(); SEQUEL].map(|()| classes.next().unwrap_or(SKIPPED))
+}
+
 pub struct Match<'a> {
     pub pattern: &'a Pattern,
     pub range: Range<usize>,
@@ -108,8 +117,8 @@ enum Start {
 pub struct Index {
     patterns: Vec<Pattern>,
     originals: Vec<Original>,
-    /// Sorted.
-    openings: Vec<(u64, Start)>,
+    /// Sorted, each with its sequel.
+    openings: Vec<(u64, [u8; SEQUEL], Start)>,
     /// Two bits of one word for each opening.
     filter: Box<[u64; 1 << FILTER_BITS]>,
     prefilter: Prefilter<Start>,
@@ -121,7 +130,10 @@ impl Index {
     pub fn new(patterns: Vec<Pattern>, originals: Vec<Original>) -> Self {
         let (mut openings, mut loose) = (Vec::new(), Vec::new());
         for (number, pattern) in patterns.iter().enumerate() {
-            openings.extend(opening_of(&pattern.symbols).map(|opening| (opening, Start::Pattern(number))));
+            let sequel = sequel_of(pattern.symbols.iter().skip(OPENING).map(|symbol| symbol.c));
+            openings.extend(
+                opening_of(&pattern.symbols).map(|opening| (opening, sequel, Start::Pattern(number))),
+            );
             // Enciphered patterns are many, and are only read as they stand.
             if pattern.cipher.is_none() {
                 loose.push((&pattern.symbols[..], Start::Pattern(number)));
@@ -132,7 +144,9 @@ impl Index {
             // One fault leaves eight characters in a row, and those hold an opening at every third place.
             let step = if pattern.cipher.is_some() { 3 } else { 1 };
             let starts = (0..pattern.symbols.len()).step_by(step).map(from);
-            openings.extend(starts.filter_map(|(symbols, start)| Some((opening_of(symbols)?, start))));
+            openings.extend(
+                starts.filter_map(|(symbols, start)| Some((opening_of(symbols)?, [SKIPPED; SEQUEL], start))),
+            );
             if pattern.cipher.is_none() && !pattern.reversed {
                 let anchors =
                     (0..=pattern.symbols.len() - SHORTEST_ANCHOR).step_by(SHORTEST_ANCHOR).map(from);
@@ -141,7 +155,7 @@ impl Index {
         }
         openings.sort_unstable();
         let mut filter = Box::new([0; 1 << FILTER_BITS]);
-        for &(opening, _) in &openings {
+        for &(opening, ..) in &openings {
             let (word, bits) = hash(opening);
             filter[word] |= 1 << bits[0] | 1 << bits[1];
         }
@@ -199,7 +213,10 @@ impl Index {
         places.map(class).filter(|&class| is_plain(class)).any(|class| {
             opening = rolled(opening, class);
             self.may_open(opening)
-                && self.opened_by(opening).any(|start| self.pattern(start).0.strength == Strength::Strong)
+                && self
+                    .opened_by(opening, &[])
+                    .iter()
+                    .any(|&(.., start)| self.pattern(start).0.strength == Strength::Strong)
         })
     }
 
@@ -236,11 +253,12 @@ impl Index {
         }
     }
 
-    fn opened_by(&self, opening: u64) -> impl Iterator<Item = Start> {
-        let opening = opening & ((1 << (CLASS_BITS * OPENING)) - 1);
-        let first = self.openings.partition_point(|&(other, _)| other < opening);
-        let same = self.openings[first..].iter().take_while(move |(other, _)| *other == opening);
-        same.map(|&(_, start)| start)
+    /// The entries with this opening whose sequel begins so.
+    fn opened_by(&self, opening: u64, sequel: &[u8]) -> &[(u64, [u8; SEQUEL], Start)] {
+        let key = (opening & ((1 << (CLASS_BITS * OPENING)) - 1), sequel);
+        let from = &self.openings
+            [self.openings.partition_point(|entry| (entry.0, &entry.1[..sequel.len()]) < key)..];
+        &from[..from.partition_point(|entry| (entry.0, &entry.1[..sequel.len()]) == key)]
     }
 
     /// The pattern, and the offset of the symbol that stands at the start.
@@ -277,22 +295,21 @@ impl<'a> TextPass<'a, '_> {
     #[cold]
     fn try_opening(&mut self, opening: u64, last: usize) {
         let index = self.index;
-        let mut starts = index.opened_by(opening).peekable();
-        if starts.peek().is_none() {
+        if index.opened_by(opening, &[]).is_empty() {
             return;
         }
         let at = self.rewind(0..self.text.floor_char_boundary(last));
-        // Tokens share their prefix, so what follows it spares most of them the match.
-        let after =
-            self.text[self.text.ceil_char_boundary(last + 1)..].chars().take(2 * OPENING).map(class_of);
-        let next: Vec<u8> =
-            after.take_while(|&class| class != DOUBTFUL).filter(|&class| is_plain(class)).take(3).collect();
-        let may_follow = |start: &Start| {
-            let Start::Pattern(number) = *start else { return true };
-            let own = index.patterns[number].symbols[OPENING..].iter().map(|symbol| class_of(symbol.c));
-            own.take_while(|&class| class != DOUBTFUL).zip(&next).all(|(own, &next)| own == next)
-        };
-        starts.filter(may_follow).for_each(|start| self.try_start(start, at));
+        let mut sequel =
+            sequel_of(self.text[self.text.ceil_char_boundary(last + 1)..].chars().take(2 * OPENING));
+        let known = sequel.iter().take_while(|&&class| class != SKIPPED).count();
+        let mut entries = index.opened_by(opening, &sequel[..known]).to_vec();
+        // Then those whose own sequel ends earlier.
+        for length in (0..known).rev() {
+            sequel[length] = SKIPPED;
+            entries.extend(index.opened_by(opening, &sequel));
+        }
+        entries.sort_unstable_by_key(|&(.., start)| start);
+        entries.into_iter().for_each(|(.., start)| self.try_start(start, at));
     }
 
     #[inline(never)]

@@ -6,6 +6,7 @@ use super::encoded::EncodedStretches;
 use super::glyph::LATIN;
 use super::mapped::{Reach, Rewriter};
 use super::pattern::Pattern;
+use super::strength::STRONG_CHARACTERS;
 use super::vocabulary::{Meaning, SpelledWord, spelled_words};
 use super::word_filter::Head;
 
@@ -25,10 +26,14 @@ impl CanarySizes {
         let lengths =
             || patterns.iter().filter(|pattern| !pattern.rearranged).map(|pattern| pattern.symbols.len());
         // Noise decodes to shorter runs of text all the time.
-        let least = lengths().min().unwrap_or(0).clamp(4, 12);
+        let least = lengths().min().unwrap_or(0).clamp(4, STRONG_CHARACTERS);
         // A longer word is cut, or one chance escape in an image would have all of it decoded again.
         let reach = Reach { bytes: 64 + 12 * lengths().max().unwrap_or(0), word: 1024 };
         Self { least, piece: least.min(6), reach }
+    }
+
+    pub fn has_short_canary(self) -> bool {
+        self.least < STRONG_CHARACTERS
     }
 
     /// Among random characters, a canary is looked for whole and not spread out.

@@ -21,7 +21,7 @@ use super::profile::{CanarySizes, TextProfile};
 use super::strength::Strength;
 use super::view::{self, ViewKind};
 use super::window::{Window, windows};
-use crate::input::limits::{SCAN_DEPTH, SCAN_INFLATED_BYTES, SCAN_STEPS_PER_BYTE, SCAN_TEXT_BYTES};
+use crate::input::limits::{SCAN_DEPTH, SCAN_INFLATED_BYTES, SCAN_TEXT_BYTES};
 
 /// The steps to make, profile and search one byte of a view.
 const LAYER_STEPS: usize = 8;
@@ -70,7 +70,7 @@ impl<'a, 's> Search<'a, 's> {
             text,
             earlier: collected.assembler.branch(),
             collected,
-            budget: Budget::for_text(text),
+            budget: Budget::for_text(text, canaries.sizes.has_short_canary()),
             decoded: HashSet::default(),
             found: BTreeSet::new(),
             scan: Scan::default(),
@@ -85,7 +85,7 @@ impl<'a, 's> Search<'a, 's> {
         self.match_patterns(self.text, None, AppliedViews::default());
         self.explore(self.text, None, AppliedViews::default());
         if self.budget.is_spent() {
-            self.stop(format!("a text takes more than {SCAN_STEPS_PER_BYTE} steps a byte to search"));
+            self.stop("a text holds so much markup or encoded data that it takes too many steps".into());
         }
         self.scan
     }

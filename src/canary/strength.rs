@@ -3,7 +3,7 @@
 const FEWEST_CHARACTERS: usize = 6;
 /// Dates, prices and postcodes make short numbers far more common than short codes.
 const FEWEST_DIGITS: usize = 8;
-const STRONG_CHARACTERS: usize = 12;
+pub const STRONG_CHARACTERS: usize = 12;
 /// Padding and rulers repeat a few characters at any length.
 const STRONG_VARIETY: usize = 4;
 

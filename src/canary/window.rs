@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-const WINDOW: usize = 256 * 1024;
+const WINDOW: usize = 128 * 1024;
 /// A disguised canary of up to this many bytes lies whole in some window.
 pub const OVERLAP: usize = 16 * 1024;
 /// How far an edge moves on to fall between two words.

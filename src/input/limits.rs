@@ -106,7 +106,8 @@ pub const JUDGED_INPUTS: usize = 64;
 pub const FINDINGS_IN_TEXT: usize = 20;
 /// How many encodings, one inside the other, the canary search undoes.
 pub const SCAN_DEPTH: usize = 8;
-/// How many steps the canary search may take for each byte of a text. A step is about one look at one byte.
+/// How many steps the canary search may take for each byte of a text, and twice as many if a canary can be
+/// written in under 12 characters. A step is about one look at one byte.
 pub const SCAN_STEPS_PER_BYTE: usize = 100;
 /// The steps that it may take besides, so that a short text can hold deep and compressed encodings.
 pub const SCAN_EXTRA_STEPS: usize = 50_000_000;

@@ -168,7 +168,7 @@ impl<'a> PieceAssembler<'a> {
         for chain in self.chains.iter().filter(|chain| awaits(chain.splittable, chain.matched)) {
             grown.extend(chain.extended(&patterns[chain.splittable], text, value));
         }
-        for splittable in may_open.then(|| self.patterns.opened_by(word.as_bytes())).into_iter().flatten() {
+        for splittable in may_open.then(|| self.patterns.opened_by(word)).into_iter().flatten() {
             if !is_prose_prefix(word, &patterns[splittable].pattern) {
                 grown.extend(PieceChain { splittable, ..PieceChain::default() }.extended(
                     &patterns[splittable],

@@ -38,8 +38,8 @@ pub struct SplittablePatterns {
     pub all: Vec<SplittablePattern>,
     /// It holds the words that could be a first piece.
     pub first_words: WordFilter,
-    /// For each first symbol, the patterns that begin with it.
-    openings: [Vec<usize>; 64],
+    /// The symbols of each pattern in lower case, and its number. Sorted.
+    spellings: Vec<(String, usize)>,
 }
 
 impl SplittablePatterns {
@@ -53,20 +53,25 @@ impl SplittablePatterns {
         };
         let all: Vec<SplittablePattern> =
             patterns.iter().filter(is_plain).filter_map(SplittablePattern::new).collect();
-        let (mut first_words, mut openings) = (WordFilter::default(), [const { Vec::new() }; 64]);
+        let (mut first_words, mut spellings) = (WordFilter::default(), Vec::new());
         for (number, SplittablePattern { pattern, .. }) in all.iter().enumerate() {
-            let start: String = pattern.symbols.iter().take(HEAD_BYTES).map(|symbol| symbol.c).collect();
-            (1..=start.len().min(HEAD_BYTES))
-                .for_each(|length| first_words.insert(&start.as_bytes()[..length]));
-            openings[slot(pattern.symbols[0].c as u32)].push(number);
+            let spelling: String =
+                pattern.symbols.iter().flat_map(|symbol| symbol.c.to_lowercase()).collect();
+            (1..=HEAD_BYTES)
+                .filter_map(|length| spelling.as_bytes().get(..length))
+                .for_each(|start| first_words.insert(start));
+            spellings.push((spelling, number));
         }
-        Self { all, first_words, openings }
+        spellings.sort_unstable();
+        Self { all, first_words, spellings }
     }
 
-    /// The patterns that a word could be the first piece of.
-    pub fn opened_by(&self, word: &[u8]) -> impl Iterator<Item = usize> {
-        let numbers = self.openings[slot(word[0].into())].iter().copied();
-        numbers.filter(|&number| begin_alike(word, &self.all[number].pattern.symbols))
+    /// The patterns that a value could be the first piece of.
+    pub fn opened_by(&self, value: &str) -> impl Iterator<Item = usize> {
+        let start: String =
+            value.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+        let from = &self.spellings[self.spellings.partition_point(|(spelling, _)| *spelling < start)..];
+        from.iter().take_while(move |(spelling, _)| spelling.starts_with(&start)).map(|&(_, number)| number)
     }
 }
 

@@ -69,7 +69,7 @@ fn a_canary_is_found_where_a_repetition_or_a_window_ends() {
     let encoded = BASE64.encode(TOKEN.as_bytes());
     assert_found(&"%20".repeat(10_000), &format!(" {encoded} "), &"%20".repeat(2_000));
     let words: String = (0..).map(|number| format!("word{} ", "s".repeat(number % 97))).take(6_000).collect();
-    for before in [256 * 1024 - 20, 256 * 1024] {
+    for before in [128 * 1024 - 20, 128 * 1024] {
         assert_found(&words[..before], &format!(" {} {} ", &encoded[..16], &encoded[16..]), &words[..500]);
     }
 }
