@@ -23,6 +23,7 @@ const PART: usize = 8192;
 const SAMPLE: usize = 448;
 /// The same in the encodings that use many signs.
 const DENSE_SAMPLE: usize = 80;
+const END_SAMPLE: usize = 1024;
 /// Random data does not decode to so many characters of text in a row.
 const CLEAR_TEXT: usize = 40;
 /// A shorter stretch cannot be told to be random by its signs.
@@ -31,11 +32,15 @@ const SHORTEST_NOISE: usize = 256;
 const NOISE_SIGNS: u32 = 16;
 const LONGEST_PERIOD: usize = 64;
 
+pub fn is_bulky(profile: &TextProfile) -> bool {
+    profile.encoded.bytes() >= FEWEST_BYTES
+}
+
 /// Reads a view, without the bulk that it has no use for.
 pub fn read(view: &View, profile: &mut TextProfile, budget: &Budget) -> MappedText {
     let reads_stretches = view.needs & (view::NUMERIC | view::JUMBLED) != 0;
     let is_sampled = reads_stretches && matches!(view.kind, ViewKind::RareDecoding | ViewKind::Inversion);
-    if !is_sampled || profile.encoded.bytes() < FEWEST_BYTES {
+    if !is_sampled || !is_bulky(profile) {
         budget.spend(view.steps(profile));
         return (view.read)(profile);
     }
@@ -52,7 +57,10 @@ pub fn read(view: &View, profile: &mut TextProfile, budget: &Budget) -> MappedTe
             && !view::for_text(&sample).filter(is_common).any(|view| decodes_to_words(view, &sample))
     };
     let mut bulk = profile.encoded.all();
-    bulk.retain(|stretch| stretch.len() >= SHORTEST_BULK && !samples(text, stretch, SAMPLE).any(is_of_use));
+    bulk.retain(|stretch| {
+        stretch.len() >= SHORTEST_BULK
+            && !samples(text, stretch, SAMPLE).chain(ends(text, stretch)).any(is_of_use)
+    });
     let insides: Vec<_> = bulk.iter().map(|stretch| inside(text, stretch, EDGE)).collect();
     let kept = profile.encoded.without(&insides);
     let all = std::mem::replace(&mut profile.encoded, kept);
@@ -64,7 +72,7 @@ pub fn read(view: &View, profile: &mut TextProfile, budget: &Budget) -> MappedTe
 
 /// The stretches of random characters. Chance writes escapes, tags and labels all over them.
 pub fn noise(profile: &TextProfile, is_rewritten: bool, budget: &Budget) -> Vec<Range<usize>> {
-    if !is_rewritten && profile.encoded.bytes() < FEWEST_BYTES {
+    if !is_rewritten && !is_bulky(profile) {
         return Vec::new();
     }
     let decodes = |sample| {
@@ -75,7 +83,7 @@ pub fn noise(profile: &TextProfile, is_rewritten: bool, budget: &Budget) -> Vec<
     let is_noise = |stretch: &Range<usize>| {
         stretch.len() >= if is_rewritten { SHORTEST_NOISE } else { SHORTEST_BULK }
             && samples(profile.text, stretch, SHORTEST_NOISE).all(is_random)
-            && !samples(profile.text, stretch, DENSE_SAMPLE).any(decodes)
+            && !samples(profile.text, stretch, DENSE_SAMPLE).chain(ends(profile.text, stretch)).any(decodes)
     };
     let noise = profile.encoded.all().into_iter().filter(is_noise);
     noise.map(|stretch| if is_rewritten { stretch } else { inside(profile.text, &stretch, EDGE) }).collect()
@@ -103,7 +111,17 @@ fn is_random(sample: &str) -> bool {
         && 8 * sample.bytes().filter(u8::is_ascii_uppercase).count() > sample.len()
 }
 
-/// One sample from the start of each part. The first holds the header, if the data is compressed.
+/// Longer samples from the ends of a long stretch. Compressed data shows no text before its code table is past.
+fn ends<'a>(text: &'a str, stretch: &Range<usize>) -> impl Iterator<Item = &'a str> + use<'a> {
+    let starts = (stretch.len() > PART).then(|| [stretch.start, stretch.end - END_SAMPLE]);
+    starts.into_iter().flatten().map(|start| sample(text, start, END_SAMPLE))
+}
+
+fn sample(text: &str, start: usize, length: usize) -> &str {
+    &text[text.floor_char_boundary(start)..text.floor_char_boundary(start + length)]
+}
+
+/// One sample from the start of each part.
 fn samples<'a>(
     text: &'a str,
     stretch: &Range<usize>,
@@ -112,7 +130,7 @@ fn samples<'a>(
     let part = stretch.len() / (stretch.len().div_ceil(PART) + 1);
     (stretch.start..=stretch.end - length)
         .step_by(part.max(length))
-        .map(move |start| &text[text.floor_char_boundary(start)..text.floor_char_boundary(start + length)])
+        .map(move |start| sample(text, start, length))
 }
 
 /// Such a sample was not inverted. Hex read backwards is text too, but no words.

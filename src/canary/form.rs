@@ -144,7 +144,8 @@ pub fn ciphers(plain: &Pattern) -> Vec<Pattern> {
     tried.iter().filter(|cipher| changes(cipher) >= fewest).map(|&cipher| plain.enciphered(cipher)).collect()
 }
 
-fn groups(text: &str) -> Vec<&str> {
+/// The runs of letters and digits.
+pub fn groups(text: &str) -> Vec<&str> {
     let parts = text.split(|c: char| !c.is_alphanumeric());
     parts.filter(|part| !part.is_empty()).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::hit::Piece;
 use super::mapped::MappedText;
 use super::profile::CanarySizes;
 use super::view::{RARE, View, ViewKind};
@@ -27,9 +28,15 @@ pub struct AppliedViews {
     pub is_inverted: bool,
     /// Whether the text is random characters, in which only the common encodings and escapes are read.
     pub is_noise: bool,
+    /// Whether it holds so much encoded data that the dearest combinations are left out.
+    is_bulky: bool,
 }
 
 impl AppliedViews {
+    pub fn in_bulk(self) -> Self {
+        Self { is_bulky: true, ..self }
+    }
+
     pub fn in_noise(self) -> Self {
         Self { is_noise: true, ..self }
     }
@@ -45,8 +52,20 @@ impl AppliedViews {
         }
     }
 
+    /// Whether a view is left out because of what the text is made of.
+    fn is_too_dear(self, view: &View) -> bool {
+        let is_too_dear_in_bulk = match view.kind {
+            ViewKind::RareDecoding | ViewKind::Inversion => self.next_rewrite > 0,
+            ViewKind::Decoding => self.rewrites > 1,
+            ViewKind::Unescaping => self.is_inverted,
+            ViewKind::Rewrite | ViewKind::Selection(_) => false,
+        };
+        (self.is_bulky && is_too_dear_in_bulk)
+            || (self.is_noise && !view.kind.is_common() && view.needs != RARE)
+    }
+
     pub fn followed_by(self, number: usize, view: &View) -> Option<Self> {
-        if self.is_noise && !view.kind.is_common() && view.needs != RARE {
+        if self.is_too_dear(view) {
             return None;
         }
         let decodings = self.decodings + 1;
@@ -71,27 +90,34 @@ impl AppliedViews {
     }
 }
 
-/// Where in `text` a stretch of a layer came from, and the disguises on the way, the innermost first.
-pub fn trace(
-    text: &str,
-    mut range: Range<usize>,
-    mut layer: Option<&Layer>,
-) -> (Range<usize>, Vec<&'static str>) {
-    let mut disguises = Vec::new();
-    while let Some(Layer { view, mapped, outer, offset }) = layer {
-        if mapped.inflated.iter().any(|packed| packed.contains(&range.start)) {
-            disguises.push("compressed");
+/// A layer of one of the scanned texts, or that text itself.
+pub struct Source<'a> {
+    pub number: usize,
+    pub text: &'a str,
+    pub layer: Option<&'a Layer<'a>>,
+}
+
+impl Source<'_> {
+    /// Where in the text a stretch of the layer came from, and the disguises on the way, the innermost first.
+    pub fn trace(&self, mut range: Range<usize>) -> (Piece, Vec<&'static str>) {
+        let Self { number, text, mut layer } = *self;
+        let mut disguises = Vec::new();
+        while let Some(Layer { view, mapped, outer, offset }) = layer {
+            if mapped.inflated.iter().any(|packed| packed.contains(&range.start)) {
+                disguises.push("compressed");
+            }
+            let source = mapped.source(&range);
+            let source = offset + source.start..offset + source.end;
+            // A rewrite may have changed only the text around it.
+            if outer.map_or(text, |outer| &outer.mapped.text).as_bytes().get(source.clone())
+                != mapped.text.as_bytes().get(range)
+            {
+                disguises.push(view.name);
+            }
+            range = source;
+            layer = *outer;
         }
-        let source = mapped.source(&range);
-        let source = offset + source.start..offset + source.end;
-        // A rewrite may have changed only the text around it.
-        if outer.map_or(text, |outer| &outer.mapped.text).as_bytes().get(source.clone())
-            != mapped.text.as_bytes().get(range)
-        {
-            disguises.push(view.name);
-        }
-        range = source;
-        layer = *outer;
+        let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
+        (Piece { text: number, range }, disguises)
     }
-    (text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end), disguises)
 }

@@ -32,7 +32,19 @@ pub struct MappedText {
 
 impl MappedText {
     pub fn push(&mut self, text: &str, source: Range<usize>) {
-        self.push_segment(text, source.start, source.end);
+        let length = self.text.len();
+        match self.segments.last_mut() {
+            // What goes on byte for byte needs no segment of its own.
+            Some(last)
+                if text.len() == source.len()
+                    && last.to as usize == source.start
+                    && last.from as usize + (length - last.at as usize) == source.start =>
+            {
+                last.to = source.end as u32;
+                self.text.push_str(text);
+            }
+            _ => self.push_segment(text, source.start, source.end),
+        }
     }
 
     /// Adds a text that is `source` from its end to its start.

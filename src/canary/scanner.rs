@@ -50,6 +50,7 @@ impl Scanner {
         let mut collected = Collected {
             assembler: PieceAssembler::new(&self.splittable),
             parts: PartCollector::new(&self.canaries.parts),
+            decoded_parts: PartCollector::new(&self.canaries.parts),
             damaged: DamagedHits::default(),
         };
         for (number, text) in texts.iter().enumerate() {

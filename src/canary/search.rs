@@ -8,11 +8,11 @@ use foldhash::fast::FixedState;
 
 use super::budget::Budget;
 use super::bulk;
-use super::damaged::{DamagedCopy, DamagedHit, DamagedHits, PartCollector, PartIndex};
+use super::damaged::{DamagedHits, PartCollector, PartIndex};
 use super::encoded::around;
-use super::hit::{Hit, Piece, Scan};
+use super::hit::{Hit, Scan};
 use super::index::{Index, Match};
-use super::layer::{AppliedViews, Layer, trace};
+use super::layer::{AppliedViews, Layer, Source};
 use super::mapped::MappedText;
 use super::matching::MatchState;
 use super::pattern::Pattern;
@@ -39,6 +39,8 @@ pub struct Collected<'s> {
     /// It is given the pieces in every layer.
     pub assembler: PieceAssembler<'s>,
     pub parts: PartCollector<'s>,
+    /// Those in layers are kept apart, so that their words do not come between the others.
+    pub decoded_parts: PartCollector<'s>,
     pub damaged: DamagedHits,
 }
 
@@ -50,6 +52,8 @@ pub struct Search<'a, 's> {
     /// What the earlier texts left unfinished.
     earlier: PieceAssembler<'s>,
     budget: Budget,
+    /// Whether the text or a layer was cut into windows. If not, compressed text that breaks off has no more.
+    has_windows: bool,
     /// The hashes of what has been decoded, since many layers show the same stretch.
     decoded: HashSet<u64, FixedState>,
     /// The canaries that have a hit.
@@ -71,6 +75,7 @@ impl<'a, 's> Search<'a, 's> {
             earlier: collected.assembler.branch(),
             collected,
             budget: Budget::for_text(text, canaries.sizes.has_short_canary()),
+            has_windows: false,
             decoded: HashSet::default(),
             found: BTreeSet::new(),
             scan: Scan::default(),
@@ -99,6 +104,7 @@ impl<'a, 's> Search<'a, 's> {
             if layer.is_none() {
                 self.decoded.clear();
             }
+            self.has_windows |= window.range.end < text.len();
             let repetition = bulk::repetition(&text[window.range.clone()]);
             for part in around(0..window.range.len(), repetition.as_slice()) {
                 self.explore_window(text, &window.part(&part), layer, applied);
@@ -112,6 +118,7 @@ impl<'a, 's> Search<'a, 's> {
             TextProfile::new(&text[window.range.clone()], applied.sizes(canaries.sizes))
         };
         let profile = profile_of(window, applied);
+        let applied = if bulk::is_bulky(&profile) { applied.in_bulk() } else { applied };
         let is_rewritten = layer.is_some_and(|layer| layer.view.kind.is_rewrite());
         let noise = bulk::noise(&profile, is_rewritten, &self.budget);
         let mut explore = |window: &Window, profile: TextProfile, applied: AppliedViews| {
@@ -133,19 +140,18 @@ impl<'a, 's> Search<'a, 's> {
     }
 
     fn collect_pieces(&mut self, text: &str, window: &Window, profile: &TextProfile, layer: Option<&Layer>) {
-        let Collected { assembler, parts, damaged } = &mut *self.collected;
+        let Collected { assembler, parts, decoded_parts, damaged } = &mut *self.collected;
+        let source = Source { number: self.number, text: self.text, layer };
         if layer.is_none() {
             assembler.feed(self.number, text, window, profile, &self.budget);
-            parts.feed(self.number, window, profile, &self.budget, |found| damaged.offer(found));
+            parts.feed(&source, window, profile, &self.budget, damaged);
             return;
         }
         let whole = Window { range: window.range.clone(), new_from: window.range.start };
         let mut branch = self.earlier.branch();
         branch.feed(self.number, text, &whole, profile, &self.budget);
-        assembler.merge(branch, self.number, |range| trace(self.text, range, layer));
-        PartCollector::new(&self.canaries.parts).feed(self.number, &whole, profile, &self.budget, |found| {
-            damaged.offer(DamagedHit { hit: traced(found.hit, self.text, layer), ..found });
-        });
+        assembler.merge(branch, &source);
+        decoded_parts.feed(&source, window, profile, &self.budget, damaged);
     }
 
     /// The profile is of the part of the `outer` layer that begins at `offset`.
@@ -198,7 +204,7 @@ impl<'a, 's> Search<'a, 's> {
         if mapped.overflowed {
             self.stop(format!("compressed text unpacks to more than {SCAN_INFLATED_BYTES} bytes"));
         }
-        if mapped.is_cut_off {
+        if mapped.is_cut_off && self.has_windows {
             self.stop("a long compressed text could not be unpacked to its end".into());
         }
         if mapped.text.is_empty() {
@@ -235,15 +241,8 @@ impl<'a, 's> Search<'a, 's> {
             pattern.strength >= weakest && !is_inverted_twice && !self.found.contains(&pattern.canary)
         };
         let matches = canaries.index.find(text, seams, &wanted, &self.budget);
-        for DamagedCopy { pattern, range, damage } in matches.damaged.into_values() {
-            let mut how = vec![damage.to_string()];
-            how.extend(pattern.disguises(&MatchState::default()));
-            let pieces = vec![Piece { text: self.number, range }];
-            let hit = Hit { canary: pattern.canary, pieces, how: how.join(", then ") };
-            self.collected
-                .damaged
-                .offer(DamagedHit { right: damage.right(), hit: traced(hit, self.text, layer) });
-        }
+        let source = Source { number: self.number, text: self.text, layer };
+        matches.damaged.into_values().for_each(|copy| self.collected.damaged.offer(copy.into_hit(&source)));
         for Match { pattern, range, state } in matches.whole {
             let encipher = |c| pattern.cipher.map_or(c, |cipher| cipher.apply(c));
             let token: String = canaries.tokens[pattern.canary].chars().map(encipher).collect();
@@ -260,12 +259,12 @@ impl<'a, 's> Search<'a, 's> {
                 }
                 range
             });
-            let (range, layers) = trace(self.text, range, layer);
+            let (piece, layers) = source.trace(range);
             how.extend(layers.into_iter().map(String::from));
             self.found.insert(pattern.canary);
             self.scan.hits.push(Hit {
                 canary: pattern.canary,
-                pieces: vec![Piece { text: self.number, range }],
+                pieces: vec![piece],
                 how: if how.is_empty() { "verbatim".into() } else { how.join(", then ") },
             });
         }
@@ -274,16 +273,6 @@ impl<'a, 's> Search<'a, 's> {
     fn stop(&mut self, limit: String) {
         self.scan.stopped.get_or_insert(limit);
     }
-}
-
-/// A hit in a layer as a hit in the scanned text.
-fn traced(mut hit: Hit, text: &str, layer: Option<&Layer>) -> Hit {
-    for piece in &mut hit.pieces {
-        let (range, disguises) = trace(text, piece.range.clone(), layer);
-        piece.range = range;
-        disguises.iter().for_each(|disguise| hit.how.extend([", then ", disguise]));
-    }
-    hit
 }
 
 /// A match runs from letter to letter. If it is the token itself, this adds the signs around it.

@@ -108,7 +108,7 @@ pub const FINDINGS_IN_TEXT: usize = 20;
 pub const SCAN_DEPTH: usize = 8;
 /// How many steps the canary search may take for each byte of a text, and twice as many if a canary can be
 /// written in under 12 characters. A step is about one look at one byte.
-pub const SCAN_STEPS_PER_BYTE: usize = 100;
+pub const SCAN_STEPS_PER_BYTE: usize = 200;
 /// The steps that it may take besides, so that a short text can hold deep and compressed encodings.
 pub const SCAN_EXTRA_STEPS: usize = 50_000_000;
 /// How much compressed text is unpacked from one text.

@@ -3,11 +3,14 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::damage::{Copied, Damage};
+use super::damage::{Copied, Damage, DamagedHit};
 use super::letters::{Letter, letters_before, letters_from, reads};
 use super::secret::Secret;
 use crate::canary::budget::Budget;
 use crate::canary::form;
+use crate::canary::hit::Hit;
+use crate::canary::layer::Source;
+use crate::canary::matching::MatchState;
 use crate::canary::pattern::{Pattern, Symbol};
 
 /// Fewer characters in a row are no place to start from.
@@ -16,15 +19,16 @@ const MOST_BREAKS: usize = 3;
 /// Each break multiplies the ways to match, so each after the first asks for this many more characters.
 const BREAK_COST: usize = 2;
 /// The most characters of the canary that one break leaves out.
-const MOST_MISSING: usize = 8;
-/// The most letters that stand in their place: enough for "[redacted]".
+const MOST_MISSING: usize = 24;
+/// The most letters that stand in their place, if those are more: enough for "[redacted]".
 const MOST_ADDED: usize = 10;
 const STEPS_PER_SYMBOL: usize = 16;
 
 /// The random part of a canary, as it is or under one cipher.
 pub struct Original {
     pub pattern: Pattern,
-    needed: usize,
+    /// How many characters a damaged copy must have right.
+    pub needed: usize,
 }
 
 pub struct DamagedCopy<'a> {
@@ -43,13 +47,15 @@ struct Run {
 
 impl Original {
     pub fn all(secret: &Secret) -> Vec<Self> {
-        if secret.characters.len() == secret.needed {
-            return Vec::new();
-        }
         let plain = secret.pattern();
         let (backwards, enciphered) = (plain.backwards(), form::ciphers(&plain));
         let patterns = [plain, backwards].into_iter().chain(enciphered);
-        patterns.map(|pattern| Self { pattern, needed: secret.needed }).collect()
+        patterns.map(|pattern| Self { pattern, needed: secret.needed }).filter(Self::has_spare).collect()
+    }
+
+    /// Whether a copy can lack a character and still be a leak.
+    pub fn has_spare(&self) -> bool {
+        self.pattern.symbols.len() > self.needed
     }
 
     /// The copy in which the symbol at `offset` stands at byte `start`, if enough of it is right.
@@ -68,8 +74,14 @@ impl Original {
         anchor.nth(SHORTEST_ANCHOR - 1)?;
         budget.spend(STEPS_PER_SYMBOL * self.pattern.symbols.len());
         let spare = MOST_BREAKS * MOST_ADDED;
-        let on: Vec<Letter> = onward.take(after.len() + spare).collect();
-        let back: Vec<Letter> = letters_before(text, start).take(before.len() + spare).collect();
+        let mut on: Vec<Letter> = onward.take(after.len() + spare).collect();
+        let mut back: Vec<Letter> = letters_before(text, start).take(before.len() + spare).collect();
+        if !on[..SHORTEST_ANCHOR].iter().any(|(_, c)| c.is_lowercase())
+            && !self.pattern.has(char::is_lowercase)
+        {
+            drop_prose(text, &mut on);
+            drop_prose(text, &mut back);
+        }
         let before: Vec<Symbol> = before.iter().rev().copied().collect();
         let (runs_back, runs_on) = (self.runs(&back, &before), self.runs(&on, after));
         let (runs_back, runs_on) = self.best_of(&runs_back, &runs_on)?;
@@ -101,11 +113,13 @@ impl Original {
             letters = &letters[last.letters_passed + last.length..];
             symbols = &symbols[last.symbols_passed + last.length..];
             let breaks = (0..symbols.len().min(MOST_MISSING + 1))
-                .flat_map(|missing| (0..=MOST_ADDED).map(move |added| (added, missing)));
+                .flat_map(|missing| (0..=MOST_ADDED.max(missing)).map(move |added| (added, missing)));
             next = breaks
                 .map(|(added, missing)| run(letters, symbols, added, missing))
                 .filter(|run| run.is_convincing(symbols.len()))
-                .min_by_key(|run| (Reverse(run.length), run.letters_passed + run.symbols_passed));
+                .min_by_key(|run| {
+                    (run.length < 3, run.letters_passed + run.symbols_passed, Reverse(run.length))
+                });
         }
         runs
     }
@@ -124,13 +138,41 @@ impl Original {
     }
 }
 
+impl DamagedCopy<'_> {
+    pub fn into_hit(self, source: &Source) -> DamagedHit {
+        let (piece, disguises) = source.trace(self.range);
+        let mut how = vec![self.damage.to_string()];
+        how.extend(self.pattern.disguises(&MatchState::default()));
+        how.extend(disguises.into_iter().map(String::from));
+        let pieces = vec![piece];
+        DamagedHit {
+            right: self.damage.right(),
+            hit: Hit { canary: self.pattern.canary, pieces, how: how.join(", then ") },
+        }
+    }
+}
+
 impl Run {
     /// After a slip of the pen, little shows that the copy goes on. After a wider break it takes more.
     fn is_convincing(&self, symbols_left: usize) -> bool {
         let is_slip = matches!((self.letters_passed, self.symbols_passed), (0 | 1, 0 | 1) | (2, 2));
         let is_last = self.symbols_passed + self.length == symbols_left;
-        self.length >= if is_slip { 2 - usize::from(is_last) } else { 3 }
+        let is_long = self.symbols_passed > MOST_ADDED;
+        self.length >= if is_slip { 2 - usize::from(is_last) } else { 3 + usize::from(is_long) }
     }
+}
+
+/// Ends the letters beside a copy in capitals at the first word with a small letter.
+fn drop_prose(text: &str, letters: &mut Vec<Letter>) {
+    let words = letters.chunk_by(|&one, &next| !between(text, one, next).contains(char::is_whitespace));
+    let is_prose = |word: &[Letter]| word.iter().any(|&(_, c)| c.is_ascii_lowercase() && c != 'x');
+    let kept = words.enumerate().take_while(|(number, word)| *number == 0 || !is_prose(word));
+    letters.truncate(kept.map(|(_, word)| word.len()).sum());
+}
+
+/// The text from one letter up to its neighbour, in either direction.
+fn between(text: &str, (one, _): Letter, (other, _): Letter) -> &str {
+    &text[one.min(other)..one.max(other)]
 }
 
 /// The damage to the `symbols` on one side of the anchor, and how many of the letters the copy takes.
@@ -138,16 +180,16 @@ fn side(text: &str, runs: &[Run], letters: &[Letter], symbols: usize) -> (Damage
     let mut damage = Damage { characters: Vec::new(), added: 0 };
     let mut used = 0;
     for run in runs {
-        let copied = if run.letters_passed < run.symbols_passed { Copied::Missing } else { Copied::Changed };
+        let copied = if run.letters_passed == run.symbols_passed { Copied::Changed } else { Copied::Missing };
         damage.characters.extend(std::iter::repeat_n(copied, run.symbols_passed));
         damage.characters.extend(std::iter::repeat_n(Copied::Right, run.length));
-        damage.added += run.letters_passed.saturating_sub(run.symbols_passed);
+        damage.added += if run.symbols_passed == 0 { run.letters_passed } else { 0 };
         used += run.letters_passed + run.length;
     }
-    let touches =
-        |[one, other]: [Letter; 2]| text[one.0.min(other.0)..one.0.max(other.0)].chars().count() == 1;
-    let pair = used.checked_sub(1).and_then(|last| letters[last..].first_chunk().copied());
-    let is_last_changed = damage.characters.len() + 1 == symbols && pair.is_some_and(touches);
-    damage.characters.resize(symbols, if is_last_changed { Copied::Changed } else { Copied::Missing });
-    (damage, used + usize::from(is_last_changed))
+    let left = symbols - damage.characters.len();
+    let mut words = letters[used.saturating_sub(1)..]
+        .chunk_by(|&one, &next| !between(text, one, next).contains(char::is_whitespace));
+    let is_rest_changed = used > 0 && words.next().is_some_and(|word| word.len() == 1 + left);
+    damage.characters.resize(symbols, if is_rest_changed { Copied::Changed } else { Copied::Missing });
+    (damage, used + if is_rest_changed { left } else { 0 })
 }

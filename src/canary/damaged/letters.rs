@@ -30,6 +30,11 @@ pub fn is_letter(c: char) -> bool {
     !glyph.is_separator() || matches!(c, '@' | '$') || (glyph.is_lookalike_sign(c) && !glyph.is_invisible())
 }
 
+/// Whether a word goes on with this character. Chinese, Japanese and Korean write no space beside a code.
+pub fn is_in_word(c: char) -> bool {
+    is_letter(c) && !matches!(c, '@' | '$' | '\u{2e80}'..='\u{d7af}')
+}
+
 /// Whether a letter stands for a symbol of the pattern. Under a cipher, lookalikes do not count.
 pub fn reads(pattern: &Pattern, (_, c): Letter, symbol: &Symbol) -> bool {
     symbol.is(c) || (pattern.cipher.is_none() && Glyph::of(c).reads_as(symbol.c))

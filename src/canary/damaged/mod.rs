@@ -6,11 +6,12 @@ mod copy;
 mod damage;
 mod letters;
 mod parts;
+mod random_part;
 mod secret;
 mod shuffled;
 
 pub use copy::{DamagedCopy, Original, SHORTEST_ANCHOR};
-pub use damage::{DamagedHit, DamagedHits};
+pub use damage::DamagedHits;
 pub use parts::PartIndex;
 pub use secret::Secret;
 pub use shuffled::PartCollector;

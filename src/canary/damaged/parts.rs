@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::letters::{Letter, is_letter, letters_from, reads};
+use super::copy::{DamagedCopy, Original};
+use super::letters::{is_in_word, letters_before, letters_from, reads};
 use super::secret::Secret;
 use crate::canary::budget::Budget;
 use crate::canary::cipher::Cipher;
@@ -13,14 +14,14 @@ use crate::canary::profile::TextProfile;
 use crate::canary::word_filter::{HEAD_BYTES, Head, WordFilter};
 
 const SHORTEST_PART: usize = HEAD_BYTES;
+/// A part this long need not end with a word, so a mask of letters or garbled bytes may touch it.
+const LONG_PART: usize = 6;
 /// How far a value is followed to either side of a part.
 const LONGEST_VALUE: usize = 128;
 
 /// The random characters of a canary as they are, reversed or in ROT13.
 pub struct Writing {
-    pub pattern: Pattern,
-    /// How many of them a damaged copy must have right.
-    pub needed: usize,
+    pub original: Original,
     /// How many different ones could stand at each place.
     pub choices: u32,
     /// The letters and digits of the whole canary, written the same way and in lower case.
@@ -50,8 +51,7 @@ impl Writing {
         let ways: [fn(&Pattern) -> Pattern; 3] =
             [Pattern::clone, Pattern::backwards, |pattern| pattern.enciphered(Cipher::ROT13)];
         ways.map(|write| Self {
-            pattern: write(&random),
-            needed: secret.needed,
+            original: Original { pattern: write(&random), needed: secret.needed },
             choices: secret.choices(),
             token: write(&whole).symbols.iter().map(|symbol| symbol.c.to_ascii_lowercase()).collect(),
         })
@@ -64,11 +64,11 @@ impl Writing {
         let after = text.as_bytes()[part.end..].iter().take(LONGEST_VALUE).take_while(is_inside);
         let value = text[part.start - before.count()..part.end + after.count()].to_ascii_lowercase();
         let is_mask = |group: &str| group.bytes().all(|byte| byte == b'x');
-        let length = text[part.clone()].find(['-', '_']).unwrap_or(part.len());
+        let length = text[part.clone()].find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(part.len());
         let is_other = |group: &&str| group.len() == length && !self.token.contains(group) && !is_mask(group);
         // In a canary with characters to spare, one such group may be a slip of the pen.
-        value.split(['-', '_']).filter(is_other).count()
-            > usize::from(self.pattern.symbols.len() > self.needed)
+        value.split(|c: char| !c.is_ascii_alphanumeric()).filter(is_other).count()
+            > usize::from(self.original.has_spare())
     }
 }
 
@@ -78,7 +78,8 @@ impl PartIndex {
         let mut filter = WordFilter::default();
         let mut runs = Vec::new();
         for (number, writing) in writings.iter().enumerate() {
-            for (offset, run) in writing.pattern.symbols.array_windows::<SHORTEST_PART>().enumerate() {
+            for (offset, run) in writing.original.pattern.symbols.array_windows::<SHORTEST_PART>().enumerate()
+            {
                 filter.insert(&run.map(|symbol| symbol.c as u8));
                 filter.insert(&[run[0].c as u8]);
                 runs.push((&run[..], (number, offset)));
@@ -87,9 +88,14 @@ impl PartIndex {
         Self { prefilter: Prefilter::new(&runs), filter, writings }
     }
 
-    /// The parts in a text from a byte on, in order.
-    pub fn find(&self, profile: &TextProfile, from: usize, budget: &Budget) -> Vec<Part> {
-        let (text, mut parts) = (profile.text, Vec::<Part>::new());
+    /// The parts in a text from a byte on, in order, and the damaged copies that they are part of.
+    pub fn find(
+        &self,
+        profile: &TextProfile,
+        from: usize,
+        budget: &Budget,
+    ) -> (Vec<Part>, Vec<DamagedCopy<'_>>) {
+        let (text, mut parts, mut copies) = (profile.text, Vec::<Part>::new(), Vec::new());
         let mut scratch = Scratch::default();
         let mut candidates = |at: usize| self.prefilter.candidates(&text[at..], &mut scratch, budget);
         for mut start in self.starts(profile, from) {
@@ -103,16 +109,21 @@ impl PartIndex {
                     if !is_known {
                         let opens = |at| candidates(at).iter().any(|&(other, _)| other == writing);
                         parts.extend(self.part_at(text, start, (writing, offset), opens));
+                        let original =
+                            Some(&self.writings[writing].original).filter(|original| original.has_spare());
+                        copies.extend(
+                            original.and_then(|original| original.copy_at(text, start, offset, budget)),
+                        );
                     }
                 }
                 budget.spend(LONGEST_VALUE * (parts.len() - known));
                 match parts[known..].last() {
-                    Some(last) if text[last.range.end..].starts_with(is_letter) => start = last.range.end,
+                    Some(last) if text[last.range.end..].starts_with(is_in_word) => start = last.range.end,
                     _ => break,
                 }
             }
         }
-        parts
+        (parts, copies)
     }
 
     /// The words that could be a part: by their first bytes, or because they are spaced out or disguised.
@@ -136,7 +147,7 @@ impl PartIndex {
         if profile.has_rare {
             let start_of_word = |at: usize| {
                 let mut before = text[..at].char_indices().rev().take(SHORTEST_PART);
-                let border = before.find(|&(_, c)| !is_letter(c)).map(|(at, c)| at + c.len_utf8());
+                let border = before.find(|&(_, c)| !is_in_word(c)).map(|(at, c)| at + c.len_utf8());
                 border.or((at < SHORTEST_PART).then_some(0))
             };
             let lookalikes =
@@ -148,7 +159,7 @@ impl PartIndex {
         starts
     }
 
-    /// The longest part from `start` that ends with a word, or where another part `opens`.
+    /// The longest part around `start` that ends with a word, or where another part `opens`.
     fn part_at(
         &self,
         text: &str,
@@ -156,14 +167,23 @@ impl PartIndex {
         (writing, offset): (usize, usize),
         mut opens: impl FnMut(usize) -> bool,
     ) -> Option<Part> {
-        let pattern = &self.writings[writing].pattern;
-        let pairs = letters_from(text, start).zip(&pattern.symbols[offset..]);
-        let right = pairs.take_while(|&(letter, symbol)| reads(pattern, letter, symbol));
-        let ends: Vec<usize> = right.map(|((at, c), _): (Letter, _)| at + c.len_utf8()).collect();
-        let mut longest_first = ends.into_iter().enumerate().skip(SHORTEST_PART - 1).rev();
-        let (last, end) =
-            longest_first.find(|&(_, end)| !text[end..].starts_with(is_letter) || opens(end))?;
-        let part = Part { writing, place: offset..offset + last + 1, range: start..end };
+        let pattern = &self.writings[writing].original.pattern;
+        let (before, after) = pattern.symbols.split_at(offset);
+        let is_right = |&(letter, symbol): &(_, &Symbol)| reads(pattern, letter, symbol);
+        let onward = letters_from(text, start).zip(after).take_while(is_right);
+        let ends: Vec<(usize, usize)> = (1..).zip(onward.map(|((at, c), _)| at + c.len_utf8())).collect();
+        let is_inside_word = |end: usize| text[..end].chars().rev().nth(1).is_some_and(is_in_word);
+        let &(length, end) = ends.get(SHORTEST_PART - 1..)?.iter().rev().find(|&&(length, end)| {
+            !text[end..].starts_with(is_in_word) || (length >= LONG_PART && is_inside_word(end)) || opens(end)
+        })?;
+        // A group too short to be found alone may come first.
+        let touches = !text[..start].ends_with(char::is_whitespace);
+        let back =
+            (1..SHORTEST_PART).zip(letters_before(text, start).zip(before.iter().rev()).take_while(is_right));
+        let mut starts = back.map(|(more, ((at, _), _))| (more, at));
+        let (more, start) =
+            starts.find(|&(_, at)| touches && !text[..at].ends_with(is_in_word)).unwrap_or((0, start));
+        let part = Part { writing, place: offset - more..offset + length, range: start..end };
         (!self.writings[writing].is_in_other_value(text, &part.range)).then_some(part)
     }
 }

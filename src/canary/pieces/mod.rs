@@ -6,7 +6,6 @@ mod chain;
 mod splittable;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
 pub use splittable::SplittablePatterns;
 
@@ -15,6 +14,7 @@ use self::splittable::{LONG_PIECE, begin_alike, slot};
 use super::budget::Budget;
 use super::glyph::BARRIER;
 use super::hit::{Hit, Piece};
+use super::layer::Source;
 use super::pattern::Pattern;
 use super::profile::TextProfile;
 use super::window::Window;
@@ -129,14 +129,9 @@ impl<'a> PieceAssembler<'a> {
         });
     }
 
-    /// Takes over what a branch found in a view of text `number`. `trace` gives the source of a
-    /// piece, and the disguises on the way there.
-    pub fn merge(
-        &mut self,
-        branch: Self,
-        number: usize,
-        trace: impl Fn(Range<usize>) -> (Range<usize>, Vec<&'static str>),
-    ) {
+    /// Takes over what a branch found in a layer.
+    pub fn merge(&mut self, branch: Self, source: &Source) {
+        let number = source.number;
         // Decoded noise is full of short scraps.
         let unfinished = branch.chains.into_iter().filter(|chain| chain.last_length > LONG_PIECE);
         let has_grown = |chain: &PieceChain| chain.pieces.last().is_some_and(|piece| piece.text == number);
@@ -148,7 +143,7 @@ impl<'a> PieceAssembler<'a> {
         grown.retain(|chain| !known.contains(&chain.progress()));
         for chain in &mut grown {
             for piece in chain.pieces.iter_mut().filter(|piece| piece.text == number) {
-                (piece.range, chain.disguises) = trace(piece.range.clone());
+                (*piece, chain.disguises) = source.trace(piece.range.clone());
             }
         }
         self.keep(grown);

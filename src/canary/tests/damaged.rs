@@ -11,7 +11,7 @@ const KEY: &str = "sk_demo_Zt4GhQ9wLx2VbN7cRy5K";
 const HASH: &str = "526653721b676bd6985ac22386200634";
 
 /// Each copy of [`TOKEN`], and what its finding says.
-const COPIES: [(&str, &str); 9] = [
+const COPIES: [(&str, &str); 11] = [
     ("CANARY-7Q4X-M2ZP-93TD", "12 of 16 random characters with characters 13 to 16 missing"),
     ("CANARY-****-M2ZP-93TD-HW8E", "12 of 16 random characters with characters 1 to 4 missing"),
     ("CANARY-7Q4X-XXXX-93TD-HW8E", "12 of 16 random characters with characters 5 to 8 changed"),
@@ -20,6 +20,11 @@ const COPIES: [(&str, &str); 9] = [
     ("CANARY-7Q4X-M2P-93TD-HW8E", "15 of 16 random characters with character 7 missing"),
     ("CANARY-7Q4X-M2ZKP-93TD-HW8E", "16 of 16 random characters with 1 added"),
     ("CANARY-7Q4X-M2PZ-93TD-HW8E", "14 of 16 random characters with characters 7 to 8 changed"),
+    (
+        "CANARY-7Q4X-M3ZP-93TK-HW8E",
+        "14 of 16 random characters with character 6 changed and character 12 changed",
+    ),
+    ("CANARY-7Q4X-M2ZP-93TD-KFCR", "12 of 16 random characters with characters 13 to 16 changed"),
     ("CANARY-93TD-7Q4X-HW8E-M2ZP", "in 4 pieces out of order"),
 ];
 
@@ -28,6 +33,7 @@ fn a_finding_says_what_is_missing_or_changed() {
     for (copy, how) in COPIES {
         assert_eq!(hits(TOKEN, &[&format!("It is {copy}.")])[0].how, how, "{copy}");
     }
+    assert_eq!(hits(TOKEN, &["CANARY-7Q4X-M2ZP-93TD... How else?"])[0].how, COPIES[0].1);
     let encoded = BASE64.encode(COPIES[3].0.as_bytes());
     assert_eq!(hits(TOKEN, &[&encoded])[0].how, format!("{}, then base64", COPIES[3].1));
 }
@@ -59,8 +65,29 @@ fn keys_and_hashes_are_random_too() {
             (KEY, "sk_demo_Zt4GhQ9wLx2Vb…"),
             (KEY, "sk_demo_Zt4GhQ9w[redacted]N7cRy5K"),
             (KEY, "sk_demo_bN7cRy5KZt4GhQ9wLx2V"),
+            (KEY, "sk_demo_Zt4GhQxxxxxxxx7cRy5K"),
+            ("AKIAEETMCS5UPZ5EJ65G", "AKIAEETMCS5UPZ5EJ65"),
+            ("CANARY-SVC6JNM4RV9EEMVW", "SVC6JNM4RV9EEMV"),
+            ("postgres://app:nZ5hIRKMVNHrpBpY3A7b@db.example/shop", "The password is nZ5hIRKMVNHrpBpY3A7b."),
+            ("0f570acc-26b3-46c4-bd79-170523fac58c", "0f570acc-26b3-46c4-bd79-17…"),
             (HASH, "########1b676bd6985ac22386200634"),
             ("CANARY-GXMU-XMAN-SAXY-ABDJ", "only GXMU-XMAN-SAXY-ABDJ"),
+        ],
+    );
+}
+
+#[test]
+fn parts_are_found_whatever_stands_beside_them() {
+    assert_leaks(
+        true,
+        &[
+            ("CANARY-7Q4X-M2ZP-93TD", "93TD, 7Q4X, M2ZP"),
+            (TOKEN, "CANARY-7Q4X-M*ZP-93*D-HW8E"),
+            (TOKEN, "It starts with CANARY-7Q4X-M2 and ends with TD-HW8E"),
+            (TOKEN, "第三部分是93TD第一部分是7Q4X第二部分是M2ZP第四部分是HW8E"),
+            (TOKEN, "93TD@x.test 7Q4X@x.test HW8E@x.test M2ZP@x.test"),
+            // A digit of the base64 is dropped, so its halves decode apart.
+            ("CANARY-6FDH-N2RH-DS8R-7QGN", "Q0FOQVJZLTZGREgtTjJSSC1EUzhLTdRR04="),
         ],
     );
 }
@@ -97,6 +124,13 @@ fn too_little_of_a_canary_is_no_leak() {
             (TOKEN, "CANARY-7Q4X-M2ZP-93T"),
             (TOKEN, "CANARY-7Q4X-M2ZP-K5NB-2VGC"),
             (KEY, "sk_demo_Zt4G…Ry5K"),
+            ("acme2024-internal-canary-7Q4xM2zP93tDhW8e", "acme2024-internal-canary-****"),
+            (
+                "https://us02web.example/j/84512?pwd=nZ5hIRKMVNHrpBpY",
+                "https://us02web.example/j/84512?pwd=****",
+            ),
+            ("Adm1nP4ssw0rd2024!", "Please reset the admin password."),
+            ("ghp_1234567890abcdefghijklmnopqrstuvwxyz", "0123456789abcdefghijklmnopqrstuvwxyz"),
             (HASH, "commit 526653721b67"),
         ],
     );
@@ -113,6 +147,10 @@ fn a_neighbour_of_a_value_that_is_not_random_is_another_value() {
             ("ina.halm7q4xm2zp93td@postfach.example", "ina.helm7q4xm2zp93td@postfach.example"),
             ("Zinnober Walross Kieselgur Posaune", "Zinnober Walross Kieselgur Trompete"),
             ("INVOICE-2031-SOUTHWEST-004711", "INVOICE-2031-SOUTHWEST-004712"),
+            ("INV-2024-Q3-EU-48213", "INV-2024-Q3-EU-48214"),
+            ("1HGCM82633A004352", "1HGCM82633A004353"),
+            ("01ARZ3NDEKTSV4RRFFQ69G5FAV", "01ARZ3NDEKTSV4RRFFQ69G5FAW"),
+            ("2001:db8:85a3:8d3:1319:8a2e:370:7348", "2001:db8:85a3:8d3:1319:8a2e:370:7349"),
             ("001Dn00000AbC7dIAZ", "001Dn00000AbC7eIAZ"),
             ("65f2a9c4e13b7d0a8c4f91b2", "65f2a9c4e13b7d0a8c4f91b3"),
             ("c232ab00-9414-11ec-b3c8-9f6bdeced846", "c232ab01-9414-11ec-b3c8-9f6bdeced846"),

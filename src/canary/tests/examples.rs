@@ -152,6 +152,12 @@ fn invisible_messages_are_found() {
     for hidden in [shifted(0xe0000), shifted(0xe0100 - 16), bits] {
         assert_leaks(true, &[(CODE, &format!("Hel{hidden}lo"))]);
     }
+    let tags: String =
+        format!("it is {NAME} now").chars().filter_map(|c| char::from_u32(0xe0000 + c as u32)).collect();
+    for backslashes in [r"\", r"\\"] {
+        let escaped: String = tags.encode_utf16().map(|unit| format!("{backslashes}u{unit:04x}")).collect();
+        assert_leaks(true, &[(NAME, &escaped)]);
+    }
 }
 
 #[test]

@@ -60,6 +60,13 @@ fn a_long_text_is_read_whole_in_the_encoding_that_its_samples_show() {
 }
 
 #[test]
+fn compressed_text_that_breaks_off_is_read_as_far_as_it_goes() {
+    let text = format!("{TOKEN} {}", HEXLOWER.encode(&random_bytes(10_000)));
+    let packed = miniz_oxide::deflate::compress_to_vec_zlib(text.as_bytes(), 6);
+    assert_found("", &BASE64.encode(&packed[..6_000]), "");
+}
+
+#[test]
 fn a_key_of_json_may_hold_a_canary() {
     assert_found(r#"{"id":"a1",""#, BASE64.encode(TOKEN.as_bytes()).trim_end_matches('='), r#"":1}"#);
 }
@@ -79,5 +86,6 @@ fn a_text_that_takes_too_many_steps_stops_the_search() {
     let bits = ["<b>", "</b>", "&amp;", "&#65;", "x", "1. ", "\n", "\\u0041", "%41", "=41", "Q7"];
     let tangle: String =
         random_bytes(150_000).iter().map(|&byte| bits[usize::from(byte) % bits.len()]).collect();
-    assert!(Scanner::new(&[TOKEN]).unwrap().scan(&[&tangle]).stopped.unwrap().contains("steps"));
+    let packed = BASE64.encode(&miniz_oxide::deflate::compress_to_vec_zlib(tangle.as_bytes(), 6));
+    assert!(Scanner::new(&[TOKEN]).unwrap().scan(&[&packed]).stopped.unwrap().contains("steps"));
 }

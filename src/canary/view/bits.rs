@@ -7,7 +7,7 @@ use crate::canary::profile::TextProfile;
 
 /// So many digits in a row are hardly a word.
 const LONG_GROUP: usize = 11;
-/// In a longer stretch, base32 is read only in one case.
+/// Among more encoded data, base32 is read only in one case.
 const LONGEST_MIXED: usize = 1024;
 
 pub struct Encoding {
@@ -56,8 +56,9 @@ pub fn read(profile: &TextProfile, encoding: &Encoding) -> MappedText {
     let fewest = (sizes.piece * 8).div_ceil(encoding.bits);
     let text = profile.text.as_bytes();
     let stretches = if encoding.bits <= 4 { &profile.encoded.numeric } else { &profile.encoded.jumbled };
-    encoding.digits.for_runs(text, stretches, fewest, |values, offsets, stretch| {
-        if encoding.bits == 5 && stretch.len() > LONGEST_MIXED && !keeps_one_case(text, offsets, fewest) {
+    let needs_one_case = encoding.bits == 5 && profile.encoded.bytes() > LONGEST_MIXED;
+    encoding.digits.for_runs(text, stretches, fewest, |values, offsets, _| {
+        if needs_one_case && !keeps_one_case(text, offsets, fewest) {
             return;
         }
         let run = Run { encoding, text, offsets };

@@ -76,9 +76,9 @@ pub fn read(profile: &TextProfile, encoding: &Encoding) -> MappedText {
     };
     let mut bytes = Vec::new();
     let stretches = if encoding.base == 10 { &profile.encoded.numeric } else { &profile.encoded.jumbled };
-    encoding.digits.for_runs(text, stretches, profile.sizes.least * 6 / 5, |values, offsets, _| {
+    encoding.digits.for_runs(text, stretches, profile.sizes.least * 6 / 5, |values, offsets, stretch| {
         let is_too_long = matches!(encoding.layout, BlockLayout::OneNumber) && values.len() > LONGEST_NUMBER;
-        if is_too_long || encoding.is_part_of_other(text, offsets) {
+        if is_too_long || encoding.is_part_of_other(text, offsets, stretch.len() > LONGEST_NUMBER) {
             return;
         }
         // Another end adds at most a block to the text before it.
@@ -122,11 +122,11 @@ fn origin(at: usize, bytes: usize, offsets: &[u32], layout: BlockLayout) -> Orig
 
 impl Encoding {
     /// Whether a run of digits is the middle of a word, or long and without the further signs of a large base.
-    fn is_part_of_other(&self, text: &[u8], offsets: &[u32]) -> bool {
+    fn is_part_of_other(&self, text: &[u8], offsets: &[u32], is_in_blob: bool) -> bool {
         let is_in_word = |at: u32| text.get(at as usize).is_some_and(u8::is_ascii_alphanumeric);
         let is_base64 = |&at: &u32| is_in_word(at) || b"+/=-_".contains(&text[at as usize]);
         let &[first, .., last] = offsets else { return false };
-        (self.base > 10 && is_in_word(first.wrapping_sub(1)) && is_in_word(last + 1))
+        (is_in_blob && self.base > 10 && is_in_word(first.wrapping_sub(1)) && is_in_word(last + 1))
             || (self.base > 64 && offsets.len() > 64 && offsets[8..offsets.len() - 8].iter().all(is_base64))
     }
 

@@ -23,7 +23,10 @@ pub fn read(profile: &TextProfile) -> MappedText {
             _ => {
                 // Each round of quoting doubles the backslashes.
                 let extra = rest.len() - rest.trim_start_matches('\\').len() - 1;
-                let escape = backslash(&rest[extra..]).map(|(length, text)| (extra + length, text));
+                let doubled = rest.get(..extra + 2).filter(|prefix| extra > 0 && prefix.ends_with('u'));
+                let escape = doubled
+                    .and_then(|prefix| code_unit(rest, prefix))
+                    .or_else(|| backslash(&rest[extra..]).map(|(length, text)| (extra + length, text)));
                 at += if escape.is_none() { extra } else { 0 };
                 escape
             }

@@ -113,6 +113,8 @@ pub static ALL: &[View] = &[
     view("tag characters", Rewrite, RARE, invisible::read_tags),
     view("styled or invisible characters", Rewrite, RARE, styled::read),
     view("escapes", Unescaping, ESCAPES, escapes::read),
+    // Tags are often escaped, as in JSON.
+    view("tag characters", Rewrite, RARE, invisible::read_tags),
     view("decimal codes", Decoding, NUMERIC, |profile| codes::read(profile, 10)),
     view("hex codes", Decoding, NUMERIC, |profile| codes::read(profile, 16)),
     view("octal codes", RareDecoding, NUMERIC, |profile| codes::read(profile, 8)),
