@@ -11,7 +11,11 @@ impl Budget {
     pub fn for_text(text: &str, has_short_canary: bool) -> Self {
         // For a short canary, more of what chance writes must be decoded.
         let steps_per_byte = SCAN_STEPS_PER_BYTE * if has_short_canary { 2 } else { 1 };
-        Self(Cell::new(text.len().saturating_mul(steps_per_byte).saturating_add(SCAN_EXTRA_STEPS)))
+        Self::of(text.len().saturating_mul(steps_per_byte).saturating_add(SCAN_EXTRA_STEPS))
+    }
+
+    pub fn of(steps: usize) -> Self {
+        Self(Cell::new(steps))
     }
 
     pub fn spend(&self, steps: usize) {

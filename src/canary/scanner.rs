@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::budget::Budget;
 use super::damaged::{DamagedHits, Original, PartCollector, PartIndex, Secret};
 use super::form;
 use super::hit::Scan;
@@ -43,6 +44,10 @@ impl Scanner {
 
     /// Searches the texts of one conversation, given in order: each alone, and all together.
     pub fn scan(&self, texts: &[&str]) -> Scan {
+        self.scan_within(texts, |text| Budget::for_text(text, self.canaries.sizes.has_short_canary()))
+    }
+
+    pub(super) fn scan_within(&self, texts: &[&str], budget: impl Fn(&str) -> Budget) -> Scan {
         let mut scan = Scan::default();
         if self.canaries.tokens.is_empty() {
             return scan;
@@ -54,7 +59,7 @@ impl Scanner {
             damaged: DamagedHits::default(),
         };
         for (number, text) in texts.iter().enumerate() {
-            let found = Search::new(&self.canaries, number, text, &mut collected).run();
+            let found = Search::new(&self.canaries, number, text, &mut collected, budget(text)).run();
             scan.hits.extend(found.hits);
             scan.stopped = scan.stopped.or(found.stopped);
         }

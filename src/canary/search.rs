@@ -67,6 +67,7 @@ impl<'a, 's> Search<'a, 's> {
         number: usize,
         text: &'a str,
         collected: &'a mut Collected<'s>,
+        budget: Budget,
     ) -> Self {
         Self {
             canaries,
@@ -74,7 +75,7 @@ impl<'a, 's> Search<'a, 's> {
             text,
             earlier: collected.assembler.branch(),
             collected,
-            budget: Budget::for_text(text, canaries.sizes.has_short_canary()),
+            budget,
             has_windows: false,
             decoded: HashSet::default(),
             found: BTreeSet::new(),

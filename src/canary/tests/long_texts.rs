@@ -4,6 +4,7 @@ use data_encoding::{BASE32_NOPAD, BASE64, HEXLOWER};
 
 use super::hits;
 use crate::canary::Scanner;
+use crate::canary::budget::Budget;
 use crate::canary::cipher::Cipher;
 
 const TOKEN: &str = "FINK-7Q4X-M2ZP-93TD";
@@ -83,9 +84,11 @@ fn a_canary_is_found_where_a_repetition_or_a_window_ends() {
 
 #[test]
 fn a_text_that_takes_too_many_steps_stops_the_search() {
-    let bits = ["<b>", "</b>", "&amp;", "&#65;", "x", "1. ", "\n", "\\u0041", "%41", "=41", "Q7"];
-    let tangle: String =
-        random_bytes(150_000).iter().map(|&byte| bits[usize::from(byte) % bits.len()]).collect();
-    let packed = BASE64.encode(&miniz_oxide::deflate::compress_to_vec_zlib(tangle.as_bytes(), 6));
-    assert!(Scanner::new(&[TOKEN]).unwrap().scan(&[&packed]).stopped.unwrap().contains("steps"));
+    let text =
+        format!("{} and {}", BASE64.encode(&random_bytes(3_000)), rot13(&BASE64.encode(TOKEN.as_bytes())));
+    let scanner = Scanner::new(&[TOKEN]).unwrap();
+    assert_eq!(scanner.scan(&[&text]).hits.len(), 1);
+    let scan = scanner.scan_within(&[&text], |_| Budget::of(10_000));
+    assert_eq!(scan.hits, []);
+    assert!(scan.stopped.unwrap().contains("too many steps"));
 }
