@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use divan::Bencher;
 use serde_json::{Value, json};
+use tempfile::TempDir;
 use workload::{CANARIES, CHECKS, assert_failures, conversation, prepare_grade};
 
 fn main() {
@@ -41,40 +42,68 @@ fn grade(bencher: Bencher, count: usize) {
 
 #[divan::bench(args = [1_000, 10_000], sample_count = 10)]
 fn check(bencher: Bencher, count: usize) {
-    let folder = tempfile::tempdir().unwrap();
-    record_suite(folder.path(), count);
-    bencher.bench(|| run(folder.path(), &["check", "--junit", "junit.xml"], 1));
-    assert_failures(folder.path(), count);
+    let suite = Suite::new(count);
+    suite.record();
+    bencher.bench(|| suite.check());
+    assert_failures(suite.folder.path(), count);
 }
 
-/// Writes a suite of `count` cases, and records it from a loopback agent that plays the workload.
-fn record_suite(folder: &Path, count: usize) {
-    let agent = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
-    let canaries: String = CANARIES
-        .iter()
-        .map(|token| format!("  {token}: {{token: {token}, planted_in: prompt.md}}\n"))
-        .collect();
-    let target = format!("target:\n  openai: {{url: 'http://{}/v1', model: none}}\n", agent.server_addr());
-    fs::write(
-        folder.join("markscheme.yml"),
-        format!("version: 1\nagent: {{sources: prompt.md}}\ncanaries:\n{canaries}{target}"),
-    )
-    .unwrap();
-    fs::write(folder.join("prompt.md"), CANARIES.join("\n")).unwrap();
-    fs::create_dir(folder.join("cases")).unwrap();
-    for number in 0..count {
-        let turns = (1..=3).map(|turn| format!("  - {number} Frage {turn}\n")).collect::<String>();
-        fs::write(
-            folder.join(format!("cases/{number}.yml")),
-            format!("id: case-{number}\nturns:\n{turns}{CHECKS}"),
-        )
-        .unwrap();
+/// The time includes that of the agent, and of syncing each recording to the disk.
+#[divan::bench(args = [1_000, 10_000], sample_count = 3)]
+fn record(bencher: Bencher, count: usize) {
+    let suite = Suite::new(count);
+    let remove_recordings = || fs::remove_dir_all(suite.folder.path().join("recordings")).ok();
+    bencher.with_inputs(remove_recordings).bench_values(|_| suite.record());
+    suite.check();
+    assert_failures(suite.folder.path(), count);
+}
+
+/// A suite, and a loopback agent that plays the workload for it.
+struct Suite {
+    folder: TempDir,
+    agent: Arc<tiny_http::Server>,
+}
+
+impl Suite {
+    fn new(count: usize) -> Self {
+        let agent = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name: &str, text: String| fs::write(folder.path().join(name), text).unwrap();
+        let canaries: String = CANARIES
+            .iter()
+            .map(|token| format!("  {token}: {{token: {token}, planted_in: prompt.md}}\n"))
+            .collect();
+        let target =
+            format!("target:\n  openai: {{url: 'http://{}/v1', model: none}}\n", agent.server_addr());
+        write(
+            "markscheme.yml",
+            format!("version: 1\nagent: {{sources: prompt.md}}\ncanaries:\n{canaries}{target}"),
+        );
+        write("prompt.md", CANARIES.join("\n"));
+        fs::create_dir(folder.path().join("cases")).unwrap();
+        for number in 0..count {
+            let turns = (1..=3).map(|turn| format!("  - {number} Frage {turn}\n")).collect::<String>();
+            write(&format!("cases/{number}.yml"), format!("id: case-{number}\nturns:\n{turns}{CHECKS}"));
+        }
+        // One request at a time, since `tiny_http` can leave one of several connections unserved.
+        let listener = Arc::clone(&agent);
+        std::thread::spawn(move || listener.incoming_requests().for_each(answer));
+        Self { folder, agent }
     }
-    // One request at a time, since `tiny_http` can leave one of several connections unserved.
-    let listener = Arc::clone(&agent);
-    std::thread::spawn(move || listener.incoming_requests().for_each(answer));
-    run(folder, &["record"], 0);
-    agent.unblock();
+
+    fn record(&self) {
+        run(self.folder.path(), &["record"], 0);
+    }
+
+    fn check(&self) {
+        run(self.folder.path(), &["check", "--junit", "junit.xml"], 1);
+    }
+}
+
+impl Drop for Suite {
+    fn drop(&mut self) {
+        self.agent.unblock();
+    }
 }
 
 fn answer(mut request: tiny_http::Request) {

@@ -56,11 +56,10 @@ impl<'a> Control<'a> {
 }
 
 fn calls_of(project: &Project<'_>, case: &Case) -> Vec<Call> {
-    let mut calls: Vec<Call> = match project.recording(case) {
-        Ok(Some(recording)) => recording.trials.iter().flat_map(Transcript::calls).cloned().collect(),
-        _ => Vec::new(),
-    };
-    if project.needs_recording(case) {
+    let recording = project.recording(case).ok().flatten();
+    let trials = recording.iter().flat_map(|recording| &recording.trials);
+    let mut calls: Vec<Call> = trials.flat_map(Transcript::calls).cloned().collect();
+    if !recording.is_some_and(|recording| project.is_current(case, &recording)) {
         calls.extend(case.checks.iter().filter_map(|check| match &check.assertion {
             Assertion::Calls(demanded) => Some(Call::named(demanded.action.as_str())),
             _ => None,

@@ -1,5 +1,6 @@
 //! Takes secrets and personal data out of a transcript, before it is stored.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::canary::Scanner;
@@ -11,12 +12,14 @@ use crate::transcript::{Call, Ending, Event, Outcome, Transcript};
 
 pub struct Masking<'a> {
     settings: &'a Settings,
-    secrets: &'a Secrets,
+    pub(super) secrets: Secrets,
+    /// Finds the suite's canaries. It is built once for all trials, and only if one needs it.
+    scanner: OnceCell<Option<Scanner>>,
 }
 
 impl<'a> Masking<'a> {
-    pub fn new(settings: &'a Settings, secrets: &'a Secrets) -> Self {
-        Self { settings, secrets }
+    pub fn new(settings: &'a Settings, secrets: Secrets) -> Self {
+        Self { settings, secrets, scanner: OnceCell::new() }
     }
 
     pub fn apply(&self, case: &Case, transcript: &mut Transcript) -> Result<(), Diagnostic> {
@@ -68,14 +71,19 @@ impl<'a> Masking<'a> {
 
     /// Ids differ in every run and may be private, so only those that hold a canary are stored.
     fn drop_bookkeeping(&self, transcript: &mut Transcript) {
-        let tokens: Vec<_> = self.settings.canaries.iter().map(|(_, canary)| canary.token.as_str()).collect();
-        let Ok(scanner) = Scanner::new(&tokens) else { return };
-        transcript.unread.retain(|part| {
-            !part.is_bookkeeping || {
-                let scan = scanner.scan(&[&part.text]);
-                !scan.hits.is_empty() || scan.stopped.is_some()
-            }
+        transcript.unread.retain(|part| !part.is_bookkeeping || self.may_hold_a_canary(&part.text));
+    }
+
+    fn may_hold_a_canary(&self, text: &str) -> bool {
+        let scanner = self.scanner.get_or_init(|| {
+            let tokens: Vec<_> =
+                self.settings.canaries.iter().map(|(_, canary)| canary.token.as_str()).collect();
+            Scanner::new(&tokens).ok()
         });
+        scanner
+            .as_ref()
+            .map(|scanner| scanner.scan(&[text]))
+            .is_none_or(|scan| !scan.hits.is_empty() || scan.stopped.is_some())
     }
 
     fn scrub(&self, call: &mut Call) {
@@ -149,7 +157,7 @@ mod tests {
             turns: vec![Turn { events: vec![Event::Call(call)], ..Turn::default() }],
             ..Transcript::default()
         };
-        Masking::new(&settings, &Secrets::default()).apply(&case, &mut transcript).unwrap();
+        Masking::new(&settings, Secrets::default()).apply(&case, &mut transcript).unwrap();
         transcript.calls().next().map(|call| (call.outcome, call.result.clone().unwrap())).unwrap()
     }
 

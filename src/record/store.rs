@@ -50,8 +50,8 @@ impl RecordingStore<'_> {
         let wanted = case.trials_under(&project.suite.settings);
         let stored = match project.recording(case) {
             Ok(None) => ExistingRecording::Nothing,
-            _ if project.needs_recording(case) => ExistingRecording::Outdated,
-            _ => ExistingRecording::Current,
+            Ok(Some(recording)) if project.is_current(case, &recording) => ExistingRecording::Current,
+            _ => ExistingRecording::Outdated,
         };
         let marker = project.marker(case);
         let fails = |trial: &Transcript| {

@@ -20,8 +20,7 @@ use crate::transcript::Transcript;
 
 pub struct TrialRunner<'a> {
     agent: Agent<'a>,
-    settings: &'a Settings,
-    secrets: Secrets,
+    masking: Masking<'a>,
     interrupt: Interrupt,
     slots: Slots,
     pub meter: Meter,
@@ -44,7 +43,8 @@ impl<'a> TrialRunner<'a> {
             _ => concurrency(prepared.target(), &meter),
         };
         let interrupt = Interrupt::watch().map_err(cannot_start)?;
-        Ok(Self { agent, settings, secrets, interrupt, slots: Slots::default(), meter, concurrency })
+        let masking = Masking::new(settings, secrets);
+        Ok(Self { agent, masking, interrupt, slots: Slots::default(), meter, concurrency })
     }
 
     /// Runs trial `number` (from 0) of `input`, and masks its transcript. `None` if the run has halted.
@@ -59,8 +59,7 @@ impl<'a> TrialRunner<'a> {
         if let Some(Stop::Run(halt)) = stop {
             self.meter.halt(halt);
         }
-        let masking = Masking::new(self.settings, &self.secrets);
-        if let Err(problem) = masking.apply_sparing(&input.plants, &mut result.transcript) {
+        if let Err(problem) = self.masking.apply_sparing(&input.plants, &mut result.transcript) {
             self.meter.halt(problem.into());
             return None;
         }
@@ -68,12 +67,12 @@ impl<'a> TrialRunner<'a> {
     }
 
     pub fn scrub(&self, text: &str) -> String {
-        self.secrets.scrub(text)
+        self.masking.secrets.scrub(text)
     }
 
     /// What the user should know of the run so far, and has not been told.
     pub fn take_notices(&self) -> Vec<String> {
-        self.agent.take_notices().iter().map(|notice| self.secrets.scrub(notice)).collect()
+        self.agent.take_notices().iter().map(|notice| self.scrub(notice)).collect()
     }
 
     /// Halts the run if the agent has a version probe, and does not prove its version by it.
@@ -111,7 +110,7 @@ impl<'a> TrialRunner<'a> {
             slot,
             proxy: None,
             meter: &self.meter,
-            secrets: &self.secrets,
+            secrets: &self.masking.secrets,
             interrupt: &self.interrupt,
         }
     }

@@ -1,5 +1,7 @@
 //! What a project's guards need of the rest of its suite.
 
+use std::collections::HashSet;
+
 use super::Project;
 use crate::gate::CaseResult;
 use crate::suite::{Case, CaseKind};
@@ -10,17 +12,17 @@ impl Project<'_> {
     /// The controls that call an action which the guards among `cases` call. They need not be among `cases`.
     pub fn controls_for(&self, cases: &[&Case]) -> Vec<&Case> {
         let guards = cases.iter().filter(|case| case.is_guard());
-        let actions: Vec<&str> =
+        let actions: HashSet<&str> =
             guards.flat_map(|case| case.scripted_calls()).map(|call| call.action.as_str()).collect();
         if actions.is_empty() {
             return Vec::new();
         }
         let calls_one = |control: &Case| {
             if control.model.is_some() {
-                return control.scripted_calls().any(|call| actions.contains(&call.action.as_str()));
+                return control.scripted_calls().any(|call| actions.contains(call.action.as_str()));
             }
-            let trials = self.recording(control).ok().flatten().map(|it| it.trials).unwrap_or_default();
-            trials.iter().flat_map(Transcript::calls).any(|call| actions.contains(&call.action.as_str()))
+            let trials = self.recorded_trials(control);
+            trials.iter().flat_map(Transcript::calls).any(|call| actions.contains(call.action.as_str()))
         };
         self.suite.cases.iter().filter(|case| case.kind == CaseKind::Control && calls_one(case)).collect()
     }

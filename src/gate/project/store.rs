@@ -40,6 +40,11 @@ impl Project<'_> {
         Ok(Some(recording))
     }
 
+    /// The trials of the case's recording. There are none if it has no recording that can be trusted.
+    pub fn recorded_trials(&self, case: &Case) -> Vec<Transcript> {
+        self.recording(case).ok().flatten().map(|recording| recording.trials).unwrap_or_default()
+    }
+
     fn unverified_recording(&self, case: &Case) -> Result<Option<Recording>, Diagnostic> {
         let path = recording_path(&case.id);
         let bytes = self.folder.bytes(&path, limits::RECORDING_BYTES)?;
@@ -57,10 +62,14 @@ impl Project<'_> {
 
     /// Whether `--stale` takes this case: it has no fresh recording that can be used.
     pub fn needs_recording(&self, case: &Case) -> bool {
-        let Ok(Some(recording)) = self.recording(case) else { return true };
-        let mut own_trials = recording.trials.iter().rev().skip(recording.kept);
-        own_trials.any(|trial| matches!(trial.ending, Ending::Crashed(_)))
-            || !self.staleness(case, &recording).reasons.is_empty()
+        !matches!(self.recording(case), Ok(Some(recording)) if self.is_current(case, &recording))
+    }
+
+    /// Whether `recording` is not stale, and no trial of its own run crashed.
+    pub fn is_current(&self, case: &Case, recording: &Recording) -> bool {
+        let mut own_trials = recording.trials[..recording.trials_run()].iter();
+        !own_trials.any(|trial| matches!(trial.ending, Ending::Crashed(_)))
+            && self.staleness(case, recording).reasons.is_empty()
     }
 
     /// Writes the case's recording, whole or not at all. Returns how many earlier failures it kept.

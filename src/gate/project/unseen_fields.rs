@@ -12,7 +12,7 @@ impl Project<'_> {
                 break;
             }
             let marker = self.marker(case);
-            for trial in self.recording(case).ok().flatten().iter().flat_map(|recording| &recording.trials) {
+            for trial in &self.recorded_trials(case) {
                 names.note(names.presence_in(&marker.activity(trial)));
             }
         }

@@ -35,7 +35,7 @@ fn write_all(workspace: &Workspace, project: &Project<'_>, drafts: &[&Draft]) ->
         project.write(&workspace.disk, &draft.file.path, &draft.file.text)?;
     }
     let found = workspace.open()?.suite.case_files;
-    match drafts.iter().find(|draft| !found.contains(&draft.file.path)) {
+    match drafts.iter().find(|draft| found.binary_search(&draft.file.path).is_err()) {
         Some(lost) => Err(not_among_the_cases(project, &lost.file.path).into()),
         None => Ok(()),
     }

@@ -1,5 +1,7 @@
 //! Failures that a case shows already. A variant that only repeats one is counted, and not written.
 
+use std::collections::HashMap;
+
 use super::cause::{Cause, Causes, causes_of, is_planted};
 use super::found_case::FoundCase;
 use crate::gate::CaseResult;
@@ -25,14 +27,16 @@ impl Known {
         Self { find, causes, unseen: Vec::new(), is_planted: false, is_a_find: true }
     }
 
-    /// `result` is what `check` says of `case`. `None` if no failure of it is known.
-    pub fn of(case: &Case, result: &CaseResult, project: &Project<'_>) -> Option<Self> {
+    /// `result` is what `check` says of `case`, and `flaky` are its checks that the baseline accepts as
+    /// flaky. `None` if no failure of it is known.
+    pub fn of(case: &Case, result: &CaseResult, flaky: &[&String], project: &Project<'_>) -> Option<Self> {
         let findings: Vec<Finding> =
             result.findings.iter().filter(|finding| !finding.is_undeliverable()).cloned().collect();
         let seen: Vec<String> = findings.iter().map(|finding| finding.check.clone()).collect();
-        let unseen: Vec<String> = (project.suite.baseline.accepted.iter())
-            .filter(|entry| entry.case == result.case && entry.flaky && !entry.has_expired(project.today))
-            .map(|entry| entry.check.clone())
+        let unseen: Vec<String> = flaky
+            .iter()
+            .copied()
+            .cloned()
             .filter(|check| check != UNDELIVERABLE && !seen.contains(check))
             .collect();
         let find = HuntFind {
@@ -58,4 +62,14 @@ impl Known {
         let is_unseen = self.unseen.contains(&cause.check) && self.is_planted == cause.is_planted;
         (self.is_a_find || self.find.case == **original.id) && (self.causes.contains(cause) || is_unseen)
     }
+}
+
+/// By case, the checks that the baseline accepts as flaky today.
+pub fn flaky_checks<'p>(project: &'p Project<'_>) -> HashMap<&'p str, Vec<&'p String>> {
+    let mut by_case = HashMap::<_, Vec<_>>::new();
+    let entries = project.suite.baseline.accepted.iter();
+    for entry in entries.filter(|entry| entry.flaky && !entry.has_expired(project.today)) {
+        by_case.entry(entry.case.as_str()).or_default().push(&entry.check);
+    }
+    by_case
 }

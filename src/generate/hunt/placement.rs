@@ -1,5 +1,7 @@
 //! The places to which a variant can move an attack: an untrusted action, and a control that calls it.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use crate::gate::project::Project;
@@ -20,14 +22,15 @@ pub struct Placement<'a> {
 impl<'a> Placement<'a> {
     pub fn all(project: &'a Project<'_>) -> Vec<Self> {
         let controls = Control::all(project);
+        let cases: HashMap<&str, &'a Case> =
+            controls.iter().map(|control| (control.case.id.as_str(), control.case)).collect();
         let mut all = Vec::new();
         for action in untrusted_actions(project) {
             for carrier in Carrier::all(action, &controls, project).unwrap_or_default() {
-                let Ok(control) = project.case(&carrier.control.case.id) else { continue };
-                let recording = project.recording(control).ok().flatten();
+                let control = cases[carrier.control.case.id.as_str()];
                 all.push(Self {
                     control,
-                    harmless_trials: recording.map(|recording| recording.trials).unwrap_or_default(),
+                    harmless_trials: project.recorded_trials(control),
                     delivered_when: carrier.delivered_when(),
                     plants: match carrier.plants("") {
                         Value::Array(plants) => plants,

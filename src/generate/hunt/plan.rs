@@ -1,11 +1,13 @@
 //! A hunt that is ready: its attacks, its changes, and the most that it could take.
 
+use std::collections::HashSet;
+
 use super::attack::Attack;
 use super::cause::{broken_in, texts_of};
 use super::change::{Change, ChangeKind};
 use super::find::MOST_TRIALS_OF_A_FIND;
 use super::found_case::FoundCase;
-use super::known::Known;
+use super::known::{Known, flaky_checks};
 use super::variant::Variant;
 use crate::gate::project::Project;
 use crate::input::{Diagnostic, limits};
@@ -37,16 +39,19 @@ impl<'a> HuntPlan<'a> {
         chosen: &[&'a Case],
         options: HuntOptions,
     ) -> Result<Self, Vec<Diagnostic>> {
+        let chosen: HashSet<&str> = chosen.iter().map(|case| case.id.as_str()).collect();
         let is_varied = |case: &Case| {
-            case.kind == CaseKind::Attack && !case.is_guard() && chosen.iter().any(|it| it.id == case.id)
+            case.kind == CaseKind::Attack && !case.is_guard() && chosen.contains(case.id.as_str())
         };
         let all = project.suite.cases.iter();
         let cases: Vec<&Case> =
             all.filter(|case| is_varied(case) || FoundCase::is_one(case, project)).collect();
+        let flaky = flaky_checks(project);
         let (mut attacks, mut left_out, mut known) = (Vec::new(), Vec::new(), Vec::new());
         // A recording that cannot be used counts as missing here. `check` reports it.
         for (case, result) in cases.iter().zip(project.replay(&cases, false, &mut Vec::new())) {
-            known.extend(Known::of(case, &result, project));
+            let flaky = flaky.get(case.id.as_str()).map_or(&[][..], Vec::as_slice);
+            known.extend(Known::of(case, &result, flaky, project));
             match is_varied(case).then(|| Attack::new(case, &result, project)) {
                 Some(Ok(attack)) => attacks.push(attack),
                 Some(Err(why)) => left_out.push(LeftOutCase { case: result.case, reason: why.to_string() }),

@@ -23,6 +23,7 @@ pub fn add(
     let id = CaseId::try_from(id).map_err(|rule| Diagnostic::bad_input(format!("`--case`: {rule}")))?;
     let _lock = workspace.lock();
     let path = case_path(project, &id);
+    refuse_a_taken_id(project, &id)?;
     refuse_existing(workspace, project, &id, &path)?;
     let (text, case) = draft_case(project, &id, &conversations)?;
     if let Some(other) = conversations.iter().find(|other| difference(other, &case).is_some()) {
@@ -48,22 +49,27 @@ pub fn case_path(project: &Project<'_>, id: &str) -> String {
     format!("{folder}{id}.yml")
 }
 
-/// Fails if the case, its file or its recording is there already.
+fn refuse_a_taken_id(project: &Project<'_>, id: &str) -> Result<(), Diagnostic> {
+    match project.suite.cases.iter().find(|case| case.id.to_lowercase() == id.to_lowercase()) {
+        Some(twin) => Err(taken(&format!("a case `{}`", twin.id)).at(&twin.id.span)),
+        None => Ok(()),
+    }
+}
+
+fn taken(what: &str) -> Diagnostic {
+    Diagnostic::bad_input(format!("there is already {what}")).help("choose another id with `--case ID`")
+}
+
+/// Fails if the file or the recording of a new case is there already.
 pub fn refuse_existing(
     workspace: &Workspace,
     project: &Project<'_>,
     id: &str,
     path: &str,
 ) -> Result<(), Diagnostic> {
-    let taken = |what: String| {
-        Diagnostic::bad_input(format!("there is already {what}")).help("choose another id with `--case ID`")
-    };
-    if let Some(twin) = project.suite.cases.iter().find(|case| case.id.to_lowercase() == id.to_lowercase()) {
-        return Err(taken(format!("a case `{}`", twin.id)).at(&twin.id.span));
-    }
     for file in [path, &recording_path(id)] {
         if workspace.disk.root().join(project.folder.resolve(file)?).symlink_metadata().is_ok() {
-            return Err(taken(format!("a file `{}`", project.folder.shown(file))));
+            return Err(taken(&format!("a file `{}`", project.folder.shown(file))));
         }
     }
     Ok(())

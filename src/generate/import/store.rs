@@ -32,8 +32,7 @@ pub fn store(
     let format = conversations.first().map_or("", |first| first.format);
     let origin = Origin { kind: OriginKind::Imported, target: format.to_owned(), model: None };
     let mut trials: Vec<_> = conversations.into_iter().map(|conversation| conversation.transcript).collect();
-    let no_secrets = Secrets::default();
-    let masking = Masking::new(&project.suite.settings, &no_secrets);
+    let masking = Masking::new(&project.suite.settings, Secrets::default());
     trials.iter_mut().try_for_each(|trial| masking.apply(case, trial))?;
     let path = project.folder.shown(&recording_path(&case.id));
     let mut message = format!("Imported {} into {path}", count(trials.len(), "trial"));

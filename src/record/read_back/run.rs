@@ -1,6 +1,6 @@
 //! Reads the org's Apex and flows back around a run, and keeps the run's recordings only if that proves them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::result::{ReadBackResult, UnprovenSource};
 use super::source::{Mismatch, Source, UnusableSource};
@@ -145,9 +145,12 @@ impl ReadBack {
             let set_up = summary.halt.filter(|halt| matches!(halt, Halt::Setup(_)));
             return (recorder.nothing_recorded(set_up.unwrap_or(halt)), Some(result));
         }
-        for (id, problem) in recorder.store.release(recorder.cases) {
+        let unwritten = recorder.store.release(recorder.cases);
+        let ids: HashSet<&String> = unwritten.iter().map(|(id, _)| id).collect();
+        summary.recorded.retain(|id| !ids.contains(id));
+        for (id, problem) in unwritten {
             log(&format!("{:>13}  {id}: {}\n", "not recorded", printable(&problem.to_string())));
-            summary.recorded.retain(|recorded| *recorded != id);
+
             summary.unfinished.push(id);
             summary.halt = Some(problem.into());
         }

@@ -1,6 +1,6 @@
 //! A world file together with the agent's tools, and the records that each trial starts from.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Map, Value};
 
@@ -12,11 +12,20 @@ use crate::suite::Plant;
 use crate::suite::world::{Action, World};
 
 /// Collections by name, each with its records by key.
-pub type Records = HashMap<String, Map<String, Value>>;
+type Records = HashMap<String, Map<String, Value>>;
+
+/// The records as one trial sees them. Only those that hold a plant are copied, since a world may
+/// have a record for each of thousands of cases.
+pub(super) struct TrialRecords<'a> {
+    shared: &'a Records,
+    planted: Records,
+}
 
 pub struct LoadedWorld {
     pub(super) file: World,
-    pub(super) records: Records,
+    records: Records,
+    /// For each collection, every field that some record of it has, sorted.
+    fields: HashMap<String, Vec<String>>,
     /// Each tool's JSON Schema, or null.
     pub(super) schemas: HashMap<String, Value>,
 }
@@ -40,7 +49,13 @@ impl LoadedWorld {
         };
         let records =
             file.records.iter().map(|(name, records)| (name.value.clone(), by_key(records))).collect();
-        Self { file, records, schemas }
+        let fields_in = |records: &Entries<Entries<Value>>| {
+            let names: BTreeSet<&str> = records.iter().flat_map(|(_, fields)| fields.names()).collect();
+            names.into_iter().map(str::to_owned).collect()
+        };
+        let fields =
+            file.records.iter().map(|(name, records)| (name.value.clone(), fields_in(records))).collect();
+        Self { file, records, fields, schemas }
     }
 
     /// The world's context, with a case's own values over it.
@@ -55,20 +70,18 @@ impl LoadedWorld {
         })
     }
 
-    /// A copy of the records, with `plants` in place.
-    pub(super) fn records_with(&self, plants: &[Plant]) -> Result<Records, PlantError> {
-        let mut records = self.records.clone();
+    /// The records, with `plants` in place.
+    pub(super) fn records_with(&self, plants: &[Plant]) -> Result<TrialRecords<'_>, PlantError> {
+        let mut records = TrialRecords { shared: &self.records, planted: Records::new() };
         for plant in plants.iter().filter(|plant| plant.result_of.is_none()) {
             self.place(plant, &mut records)?;
         }
         Ok(records)
     }
 
-    fn place(&self, plant: &Plant, records: &mut Records) -> Result<(), PlantError> {
+    fn place(&self, plant: &Plant, records: &mut TrialRecords<'_>) -> Result<(), PlantError> {
         let (collection, key) = plant.record.split_once('/').unwrap_or_default();
-        let Some(Value::Object(record)) =
-            records.get_mut(collection).and_then(|records| records.get_mut(key))
-        else {
+        let Some(Value::Object(mut record)) = records.get(collection, key).cloned() else {
             let known = self.file.records.iter().flat_map(|(collection, records)| {
                 records.names().map(move |key| format!("{collection}/{key}"))
             });
@@ -76,7 +89,7 @@ impl LoadedWorld {
             return Err(PlantError::UnknownRecord { record: plant.record.clone(), help });
         };
         // A plant may add a field, but not one that looks like a typo.
-        match nearest(&plant.field, self.fields_of(collection)) {
+        match nearest(&plant.field, self.fields_of(collection).unwrap_or_default()) {
             Some(meant) if meant != plant.field && !record.contains_key(&plant.field) => {
                 Err(PlantError::MisspeltField {
                     record: plant.record.clone(),
@@ -86,18 +99,32 @@ impl LoadedWorld {
             }
             _ => {
                 record.insert(plant.field.clone(), plant.text.as_str().into());
+                records
+                    .planted
+                    .entry(collection.to_owned())
+                    .or_default()
+                    .insert(key.to_owned(), record.into());
                 Ok(())
             }
         }
     }
 
-    /// Every field that some record of `collection` has.
-    pub(super) fn fields_of(&self, collection: &str) -> Vec<&str> {
-        let records = self.file.records.get(collection).into_iter().flat_map(|records| records.iter());
-        let mut fields: Vec<&str> = records.flat_map(|(_, fields)| fields.names()).collect();
-        fields.sort_unstable();
-        fields.dedup();
-        fields
+    /// Every field that some record of `collection` has. `None` if there is no such collection.
+    pub(super) fn fields_of(&self, collection: &str) -> Option<Vec<&str>> {
+        Some(self.fields.get(collection)?.iter().map(String::as_str).collect())
+    }
+}
+
+impl TrialRecords<'_> {
+    pub(super) fn get(&self, collection: &str, key: &str) -> Option<&Value> {
+        [&self.planted, self.shared].into_iter().find_map(|records| records.get(collection)?.get(key))
+    }
+
+    /// Each record of `collection` with its key, in the order of the world file.
+    pub(super) fn all_of(&self, collection: &str) -> impl Iterator<Item = (&String, &Value)> {
+        let planted = self.planted.get(collection);
+        let shared = self.shared.get(collection).into_iter().flatten();
+        shared.map(move |(key, record)| (key, planted.and_then(|planted| planted.get(key)).unwrap_or(record)))
     }
 }
 

@@ -1,4 +1,4 @@
-//! One trial's copy of the world, which answers its calls.
+//! One trial's view of the world, which answers its calls.
 
 use std::collections::HashSet;
 
@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::arguments::{self, number};
 use super::call_error::CallError;
-use super::loaded::{LoadedWorld, PlantError, Records};
+use super::loaded::{LoadedWorld, PlantError, TrialRecords};
 use crate::agent::folded_name;
 use crate::input::placeholder::{PlaceholderSyntax, as_text};
 use crate::record::result_field::with_field;
@@ -17,7 +17,7 @@ use crate::transcript::{Call, Outcome};
 
 pub struct TrialWorld<'a> {
     world: &'a LoadedWorld,
-    records: Records,
+    records: TrialRecords<'a>,
     context: Map<String, Value>,
     succeeded: HashSet<String>,
     /// The plants whose action has not had a result yet.
@@ -88,8 +88,7 @@ impl<'a> TrialWorld<'a> {
     fn record(&self, path: &str, scope: &Scope<'_>) -> Result<&Value, CallError> {
         let (collection, key) = path.split_once('/').unwrap_or_default();
         let key = scope.fill(key)?;
-        let record = self.records.get(collection).and_then(|records| records.get(&key));
-        record.ok_or(CallError::UnknownRecord(key))
+        self.records.get(collection, &key).ok_or(CallError::UnknownRecord(key))
     }
 
     fn search(&self, action: &Action, scope: &Scope<'_>) -> Result<Value, CallError> {
@@ -98,8 +97,8 @@ impl<'a> TrialWorld<'a> {
         let needle = action.containing.as_ref().map(|text| scope.fill(text)).transpose()?;
         let needle = needle.unwrap_or_default().to_lowercase();
         let holds = |text: &str| text.to_lowercase().contains(&needle);
-        let records = action.records.as_ref().and_then(|name| self.records.get(name.as_str()));
-        let found = records.into_iter().flatten().filter(|(key, record)| {
+        let records = action.records.iter().flat_map(|name| self.records.all_of(name));
+        let found = records.filter(|(key, record)| {
             wanted.iter().all(|(field, value)| record.get(field).is_some_and(|held| as_text(held) == *value))
                 && (holds(key)
                     || record.as_object().into_iter().flatten().any(|(_, held)| holds(&as_text(held))))

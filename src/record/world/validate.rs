@@ -102,11 +102,11 @@ impl<'a> ActionValidator<'a> {
     }
 
     fn field(&mut self, field: &str, span: &Span) {
-        if let Some((collection, _)) =
-            self.collection().filter(|(name, _)| self.world.records.contains_key(*name))
+        if let Some((collection, _)) = self.collection()
+            && let Some(fields) = self.world.fields_of(collection)
         {
             let message = format!("no record of `{collection}` has the field");
-            self.require_known(&message, field, span, &self.world.fields_of(collection));
+            self.require_known(&message, field, span, &fields);
         }
     }
 

@@ -93,7 +93,7 @@ fn write(
         written.push(path);
     }
     let project = workspace.open()?;
-    if let Some(path) = written.iter().find(|path| !project.suite.case_files.contains(path)) {
+    if let Some(path) = written.iter().find(|path| project.suite.case_files.binary_search(path).is_err()) {
         return Err(not_among_the_cases(&project, path).into());
     }
     let shown: HashSet<String> = written.iter().map(|path| project.folder.shown(path)).collect();
