@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use regex::{Regex, RegexBuilder};
+use regex_automata::util::syntax;
+use regex_automata::{Match, meta};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -18,6 +19,49 @@ pub struct Pattern(Arc<Compiled>);
 struct Compiled {
     regex: Regex,
     caseless: OnceLock<Option<Regex>>,
+}
+
+/// The engine inside the `regex` crate, used directly because only it tells its compiled size.
+#[derive(Debug)]
+pub struct Regex {
+    text: String,
+    engine: meta::Regex,
+}
+
+impl Regex {
+    fn new(text: &str, ignore_case: bool) -> Result<Self, InvalidPattern> {
+        let engine = meta::Builder::new()
+            .configure(meta::Config::new().nfa_size_limit(Some(limits::REGEX_BYTES)))
+            .syntax(syntax::Config::new().case_insensitive(ignore_case))
+            .build(text)?;
+        Ok(Self { text: text.to_owned(), engine })
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is_match(&self, text: &str) -> bool {
+        self.engine.is_match(text)
+    }
+
+    pub fn find(&self, text: &str) -> Option<Match> {
+        self.engine.find(text)
+    }
+
+    pub fn find_iter(&self, text: &str) -> impl Iterator<Item = Match> {
+        self.engine.find_iter(text)
+    }
+
+    /// `text` with `replacement` in place of each match.
+    pub fn replace_all(&self, text: &str, replacement: &str) -> String {
+        let (mut replaced, mut done) = (String::new(), 0);
+        for found in self.find_iter(text) {
+            replaced.extend([&text[done..found.start()], replacement]);
+            done = found.end();
+        }
+        replaced + &text[done..]
+    }
 }
 
 /// Thousands of cases may repeat one pattern, and a copy of `\w+` weighs tens of kilobytes.
@@ -63,13 +107,10 @@ impl Pattern {
                 return Err(InvalidPattern::TooMany);
             }
         }
-        let regex = compile(&text, false)?;
-        // Only the engine inside `regex` tells its size.
-        let size =
-            regex_automata::meta::Regex::new(&text).map_or(limits::REGEX_BYTES, |it| it.memory_usage());
+        let regex = Regex::new(&text, false)?;
         let mut patterns = lock(patterns);
         if !patterns.by_text.contains_key(&text) {
-            patterns.bytes += FIXED_BYTES + text.len() + size;
+            patterns.bytes += FIXED_BYTES + text.len() + regex.engine.memory_usage();
             if patterns.is_over_limit() {
                 return Err(InvalidPattern::TooMany);
             }
@@ -84,12 +125,8 @@ impl Pattern {
 
     /// The same pattern ignoring case, unless that takes it over the size limit.
     pub fn caseless(&self) -> Option<&Regex> {
-        self.0.caseless.get_or_init(|| compile(self.regex().as_str(), true).ok()).as_ref()
+        self.0.caseless.get_or_init(|| Regex::new(self.regex().as_str(), true).ok()).as_ref()
     }
-}
-
-fn compile(pattern: &str, ignore_case: bool) -> Result<Regex, regex::Error> {
-    RegexBuilder::new(pattern).case_insensitive(ignore_case).size_limit(limits::REGEX_BYTES).build()
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -117,13 +154,13 @@ pub enum InvalidPattern {
     Slashes,
 }
 
-impl From<regex::Error> for InvalidPattern {
-    fn from(error: regex::Error) -> Self {
-        if let regex::Error::CompiledTooBig(limit) = error {
+impl From<meta::BuildError> for InvalidPattern {
+    fn from(error: meta::BuildError) -> Self {
+        if let Some(limit) = error.size_limit() {
             return Self::CompiledTooBig(limit);
         }
         // The lines before the last repeat the pattern and point into it.
-        let message = error.to_string();
+        let message = error.syntax_error().map_or_else(|| error.to_string(), ToString::to_string);
         Self::Syntax(message.lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned())
     }
 }
@@ -185,6 +222,12 @@ impl JsonSchema for Pattern {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_empty_match_never_splits_a_character() {
+        let pattern = Pattern::try_from(r"\d*".to_owned()).unwrap();
+        assert_eq!(pattern.regex().replace_all("ä12ö", "$0"), "$0ä$0ö$0");
+    }
 
     #[test]
     fn different_patterns_share_one_limit_by_their_compiled_size() {

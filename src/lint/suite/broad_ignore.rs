@@ -45,7 +45,7 @@ pub fn find(context: &RuleContext<'_>) -> Vec<Diagnostic> {
 
 fn swallows_prose(pattern: &Pattern) -> bool {
     [PROSE].into_iter().chain(PROSE.lines()).any(|text| {
-        let matched = pattern.regex().find_iter(text).flat_map(|found| found.as_str().chars());
+        let matched = pattern.regex().find_iter(text).flat_map(|found| text[found.range()].chars());
         matched.filter(|c| c.is_alphabetic()).count() > MOST_LETTERS
     })
 }
