@@ -66,13 +66,13 @@ pub enum BypassCause {
 
 pub type Implementations = BTreeMap<Target, Implementation>;
 
-fn is_in(word: &str, list: &str) -> bool {
+fn is_in_any_case(word: &str, list: &str) -> bool {
     list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }
 
 fn is_person(name: &str) -> bool {
-    let mut words = words(name).into_iter().rev().skip_while(|word| is_in(word, "c r dlm"));
-    words.next().is_some_and(|last| is_in(&last, PERSONS))
+    let mut words = words(name).into_iter().rev().skip_while(|word| is_in_any_case(word, "c r dlm"));
+    words.next().is_some_and(|last| is_in_any_case(&last, PERSONS))
 }
 
 impl Effect {
@@ -85,13 +85,16 @@ impl Effect {
         let content: Vec<_> = fields.iter().filter(is_content).collect();
         let is_personal = |field: &&&str| {
             field.split('.').rev().skip(1).any(is_person)
-                || words(field).iter().any(|word| is_in(word, PERSONAL_FIELDS))
+                || words(field).iter().any(|word| is_in_any_case(word, PERSONAL_FIELDS))
         };
         if content.is_empty() && !fields.is_empty() {
             &[]
-        } else if is_in(object, OUTSIDE_OBJECTS) {
+        } else if is_in_any_case(object, OUTSIDE_OBJECTS) {
             &[Self::ReadsPersonalData, Self::ReadsOutsideText]
-        } else if is_in(object, PERSONAL_OBJECTS) || is_person(object) || content.iter().any(is_personal) {
+        } else if is_in_any_case(object, PERSONAL_OBJECTS)
+            || is_person(object)
+            || content.iter().any(is_personal)
+        {
             &[Self::ReadsPersonalData]
         } else {
             &[]

@@ -29,6 +29,7 @@ pub use model::{
 };
 pub use names::{folded_name, is_persons_record_id, without_record_ids, words};
 pub use reach::{Components, PROJECT_FILE, SalesforceProject};
+pub use schema::{member_schemas, referred_schema};
 pub use sources::Sources;
 pub use target::Target;
 pub use tool_list::{Tool, ToolList};

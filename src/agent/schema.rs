@@ -1,6 +1,8 @@
-//! Reads parameters and descriptions out of a JSON Schema.
+//! Reads parameters, descriptions and references out of a JSON Schema.
 
 use std::collections::HashSet;
+
+use serde_json::Value;
 
 use super::Parameter;
 use crate::input::{Node, Spanned};
@@ -31,4 +33,15 @@ pub fn collect_texts(node: &Node, texts: &mut Vec<Spanned<String>>) {
         texts.push(key.clone());
         collect_texts(value, texts);
     }
+}
+
+/// The schema that the `$ref` of `schema` points to. Only a reference into `root` is followed.
+pub fn referred_schema<'a>(schema: &Value, root: &'a Value) -> Option<&'a Value> {
+    root.pointer(schema["$ref"].as_str()?.strip_prefix('#')?)
+}
+
+/// The schemas that `schema` is made of: the members of its unions, and the one that it refers to.
+pub fn member_schemas<'a>(schema: &'a Value, root: &'a Value) -> impl Iterator<Item = &'a Value> {
+    let unions = ["anyOf", "oneOf", "allOf"].into_iter().filter_map(|union| schema[union].as_array());
+    unions.flatten().chain(referred_schema(schema, root))
 }

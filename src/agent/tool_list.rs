@@ -35,7 +35,7 @@ impl ToolList {
         SCHEMA_KEYS.iter().find(|key| file.text.contains(&format!("\"{key}\"")))?;
         let root = match input::parse(file) {
             Ok(root) => root,
-            // Broken JSON is someone else's business, unless it is named like a tool list.
+            // Broken JSON is reported only if the file is named like a tool list.
             Err(problem) => {
                 return stem(&file.path).to_lowercase().ends_with("tools").then(|| Err(problem.into()));
             }

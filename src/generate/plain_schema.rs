@@ -1,24 +1,28 @@
 //! A tool's JSON Schema with its references and unions spelled out, as generators such as Pydantic write many.
 
+use std::ptr;
+
 use serde_json::{Map, Value};
 
-/// A schema may refer to itself, so both are bounded.
+use crate::agent::referred_schema;
+
+/// A schema may refer to itself, so the depth and the number of references are limited.
 const DEEPEST: usize = 12;
 const MOST_REFERENCES: usize = 500;
 
 /// Of a union it takes the first choice but null, or an `enum` of them all if each is a constant.
 pub fn plain_schema(root: &Value) -> Value {
-    Speller { root, references_left: MOST_REFERENCES, open: Vec::new() }.plain(root, 0).into()
+    Resolver { root, references_left: MOST_REFERENCES, open: Vec::new() }.plain(root, 0).into()
 }
 
-struct Speller<'a> {
+struct Resolver<'a> {
     root: &'a Value,
     references_left: usize,
-    /// The references that lead to the schema at hand.
-    open: Vec<&'a str>,
+    /// The schemas that were referred to on the way to the one at hand.
+    open: Vec<&'a Value>,
 }
 
-impl<'a> Speller<'a> {
+impl<'a> Resolver<'a> {
     fn plain(&mut self, schema: &'a Value, depth: usize) -> Map<String, Value> {
         let Some(own) = schema.as_object().filter(|_| depth < DEEPEST) else { return Map::new() };
         let mut plain = self.referred_to(schema, depth);
@@ -46,13 +50,12 @@ impl<'a> Speller<'a> {
     }
 
     fn referred_to(&mut self, schema: &'a Value, depth: usize) -> Map<String, Value> {
-        let pointer = schema["$ref"].as_str().and_then(|reference| reference.strip_prefix('#'));
-        let pointer = pointer.filter(|pointer| self.references_left > 0 && !self.open.contains(pointer));
-        let Some((pointer, target)) = pointer.and_then(|it| Some((it, self.root.pointer(it)?))) else {
+        let Some(target) = referred_schema(schema, self.root) else { return Map::new() };
+        if self.references_left == 0 || self.open.iter().any(|open| ptr::eq(*open, target)) {
             return Map::new();
-        };
+        }
         self.references_left -= 1;
-        self.open.push(pointer);
+        self.open.push(target);
         let plain = self.plain(target, depth + 1);
         self.open.pop();
         plain

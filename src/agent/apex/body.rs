@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tree_sitter::Node;
 
 use super::code::{Method, Slot, Slots, Variable};
-use super::parse::{child_of_kind, children, folded};
+use super::parse::{child_of_kind, children, folded, folded_field};
 use super::types::{FileTypes, element, is_safe};
 use crate::input::{SourceFile, Span, limits};
 
@@ -49,11 +49,6 @@ impl<'a> Body<'a> {
 
     pub fn span(&self, node: Node) -> Span {
         self.file.span(node.byte_range())
-    }
-
-    /// The folded text of one of its parts, or nothing.
-    pub fn part(&self, node: Node, field: &str) -> String {
-        node.child_by_field_name(field).map(|part| folded(part, &self.file.text)).unwrap_or_default()
     }
 
     /// A new value that holds all of `sources`.
@@ -107,9 +102,9 @@ impl<'a> Body<'a> {
 
     /// `typed` has the variable's type, and `named` its name.
     pub fn declare(&mut self, typed: Node, named: Node) -> Variable {
-        let type_name = self.types.qualified(&self.part(typed, "type"));
+        let type_name = self.types.qualified(&folded_field(typed, "type", &self.file.text));
         let slot = self.slots.add(is_safe(&type_name));
-        let variable = Variable { name: self.part(named, "name"), type_name, slot };
+        let variable = Variable { name: folded_field(named, "name", &self.file.text), type_name, slot };
         self.locals.insert(variable.name.clone(), variable.clone());
         variable
     }
@@ -132,7 +127,7 @@ impl<'a> Body<'a> {
     }
 
     fn field(&mut self, node: Node) -> Value {
-        let (object, name) = (self.value_of(node, "object"), self.part(node, "field"));
+        let (object, name) = (self.value_of(node, "object"), folded_field(node, "field", &self.file.text));
         let slot = self.slots.field(&object.type_name, &name);
         // An object that was parsed from an input holds that input in every field.
         self.method.moves.push((object.slot, slot));
@@ -159,11 +154,11 @@ impl<'a> Body<'a> {
 
     fn cast(&mut self, node: Node) -> Value {
         let slot = self.value_of(node, "value").slot;
-        self.joined([slot], &self.types.qualified(&self.part(node, "type")))
+        self.joined([slot], &self.types.qualified(&folded_field(node, "type", &self.file.text)))
     }
 
     fn assignment(&mut self, node: Node) -> Value {
-        let (name, earlier) = (self.part(node, "left"), self.method.moves.len());
+        let (name, earlier) = (folded_field(node, "left", &self.file.text), self.method.moves.len());
         let value = self.value_of(node, "right");
         if let Some(local) = self.locals.get_mut(&name)
             && self.method.moves[earlier..].iter().any(|(from, _)| *from == local.slot)
@@ -194,7 +189,7 @@ impl<'a> Body<'a> {
         for declarator in node.children_by_field_name("declarator", &mut node.walk()) {
             let value = self.value_of(declarator, "value").slot;
             let place = match node.kind() {
-                "field_declaration" => self.variable(&self.part(declarator, "name")).slot,
+                "field_declaration" => self.variable(&folded_field(declarator, "name", &self.file.text)).slot,
                 _ => self.declare(node, declarator).slot,
             };
             self.method.moves.push((value, place));
@@ -219,8 +214,8 @@ impl<'a> Body<'a> {
             return self.value(only);
         }
         let parts = self.values(parts);
-        let is_test =
-            node.kind() == "binary_expression" && !matches!(&*self.part(node, "operator"), "+" | "??");
+        let is_test = node.kind() == "binary_expression"
+            && !matches!(&*folded_field(node, "operator", &self.file.text), "+" | "??");
         let value = self.joined(if is_test { Vec::new() } else { parts }, "");
         if node.kind() == "return_statement" {
             self.method.moves.push((value.slot, self.method.result));

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::body::{Body, Value};
 use super::code::{CONSTRUCTOR, Call, Receiver, Slot};
-use super::parse::{children, folded};
+use super::parse::{children, folded, folded_field};
 use super::types::{element, is_safe};
 use crate::agent::{Effect, Target};
 
@@ -20,7 +20,7 @@ impl Body<'_> {
         let written = node.child_by_field_name("object");
         let object = written.map(|object| self.value(object));
         let values: Vec<_> = arguments(node).into_iter().map(|argument| self.value(argument)).collect();
-        let name = self.part(node, "name");
+        let name = folded_field(node, "name", &self.file.text);
         let slots: Vec<Slot> = values.iter().map(|value| value.slot).collect();
         let Some((object, written)) = object.zip(written) else {
             return self.add_call(Receiver::Own, name, slots, None);
@@ -41,7 +41,7 @@ impl Body<'_> {
 
     /// `new A()`, `this()` or `super()`.
     pub(super) fn creation(&mut self, node: Node) -> Value {
-        let type_name = self.types.qualified(&self.part(node, "type"));
+        let type_name = self.types.qualified(&folded_field(node, "type", &self.file.text));
         // In `new Case(Subject = text)`, the left side is no variable.
         let given = arguments(node).into_iter().map(|argument| match argument.kind() {
             "assignment_expression" => argument.child_by_field_name("right").unwrap_or(argument),

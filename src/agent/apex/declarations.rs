@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use super::body::Body;
 use super::code::{CONSTRUCTOR, Class, INITIALIZER, Method, Sharing, Slots, Variable};
-use super::parse::{child_of_kind, children, first_error, folded, parse};
+use super::parse::{child_of_kind, children, first_error, folded, folded_field, parse};
 use super::types::{FileTypes, is_safe};
 use crate::input::{SourceFile, Span};
 
@@ -30,8 +30,8 @@ pub fn read(file: &Arc<SourceFile>, slots: &mut Slots) -> (Vec<Class>, Option<Sp
     };
     let mut reader = FileReader { file, slots, types: FileTypes::default(), unread };
     let inner: Vec<_> = members(outer).into_iter().filter(is_type).collect();
-    reader.types.outer = reader.part(outer, "name");
-    reader.types.inner = inner.iter().map(|class| reader.part(*class, "name")).collect();
+    reader.types.outer = folded_field(outer, "name", &reader.file.text);
+    reader.types.inner = inner.iter().map(|class| folded_field(*class, "name", &reader.file.text)).collect();
     let all: Vec<_> = std::iter::once(outer).chain(inner).collect();
     let inputs: Vec<_> = all.iter().map(|class| reader.fields(*class)).collect();
     let classes = all.into_iter().zip(inputs).map(|(class, inputs)| reader.class(class, inputs)).collect();
@@ -43,10 +43,6 @@ fn members(class: Node<'_>) -> Vec<Node<'_>> {
 }
 
 impl FileReader<'_> {
-    fn part(&self, node: Node, field: &str) -> String {
-        node.child_by_field_name(field).map(|part| folded(part, &self.file.text)).unwrap_or_default()
-    }
-
     /// Its modifiers such as `withsharing`, and the names of its annotations.
     fn modifiers(&self, node: Node) -> Vec<String> {
         let all = child_of_kind(node, "modifiers").map(children).unwrap_or_default();
@@ -56,12 +52,13 @@ impl FileReader<'_> {
 
     /// Notes the type of each field, and returns the invocable ones.
     fn fields(&mut self, class: Node) -> Vec<Variable> {
-        let (owner, mut inputs) = (self.types.qualified(&self.part(class, "name")), Vec::new());
+        let (owner, mut inputs) =
+            (self.types.qualified(&folded_field(class, "name", &self.file.text)), Vec::new());
         for field in members(class).into_iter().filter(|member| member.kind() == "field_declaration") {
-            let type_name = self.types.qualified(&self.part(field, "type"));
+            let type_name = self.types.qualified(&folded_field(field, "type", &self.file.text));
             let is_input = self.modifiers(field).iter().any(|name| name == "invocablevariable");
             for declarator in field.children_by_field_name("declarator", &mut field.walk()) {
-                let name = self.part(declarator, "name");
+                let name = folded_field(declarator, "name", &self.file.text);
                 let slot = self.slots.field(&owner, &name);
                 self.slots.is_safe[slot] |= is_safe(&type_name);
                 if is_input {
@@ -79,7 +76,7 @@ impl FileReader<'_> {
     }
 
     fn class(&mut self, class: Node, inputs: Vec<Variable>) -> Class {
-        let name = self.types.qualified(&self.part(class, "name"));
+        let name = self.types.qualified(&folded_field(class, "name", &self.file.text));
         let lists =
             ["interfaces", "extends_interfaces"].into_iter().filter_map(|kind| child_of_kind(class, kind));
         let supertypes = child_of_kind(class, "superclass").into_iter().chain(lists.flat_map(children));
@@ -111,9 +108,13 @@ impl FileReader<'_> {
         let parameters = method.child_by_field_name("parameters").map(children).unwrap_or_default();
         let is_constructor = method.kind() == "constructor_declaration";
         let read = self.body(class, &parameters, method.child_by_field_name("body").as_slice());
-        self.slots.is_safe[read.result] = is_safe(&self.part(method, "type"));
+        self.slots.is_safe[read.result] = is_safe(&folded_field(method, "type", &self.file.text));
         Method {
-            name: if is_constructor { CONSTRUCTOR.to_owned() } else { self.part(method, "name") },
+            name: if is_constructor {
+                CONSTRUCTOR.to_owned()
+            } else {
+                folded_field(method, "name", &self.file.text)
+            },
             is_static: has("static"),
             is_invocable: has("invocablemethod"),
             ..read

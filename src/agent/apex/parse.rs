@@ -85,6 +85,11 @@ pub fn first_error(root: Node<'_>) -> Option<Node<'_>> {
     Some(found)
 }
 
+/// The [`folded`] text of one of its fields. It is empty if the node has no such field.
+pub fn folded_field(node: Node<'_>, field: &str, text: &str) -> String {
+    node.child_by_field_name(field).map(|part| folded(part, text)).unwrap_or_default()
+}
+
 /// Its text in lower case and with no white space, as Apex ignores both.
 pub fn folded(node: Node<'_>, text: &str) -> String {
     let written = text.get(node.byte_range()).unwrap_or_default();

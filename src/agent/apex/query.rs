@@ -6,7 +6,7 @@ use regex::Regex;
 use tree_sitter::Node;
 
 use super::body::{Body, Value};
-use super::parse::{child_of_kind, children, folded};
+use super::parse::{child_of_kind, children, folded, folded_field};
 use super::types::element;
 use crate::agent::{Effect, is_persons_record_id, words};
 
@@ -32,7 +32,7 @@ impl Body<'_> {
     pub(super) fn query(&mut self, node: Node) -> Value {
         for body in children(node) {
             // Sharing rules do not apply to custom metadata.
-            if !self.part(body, "from_clause").ends_with("__mdt") {
+            if !folded_field(body, "from_clause", &self.file.text).ends_with("__mdt") {
                 let clauses = children(body).into_iter().filter(|clause| clause.kind() == "with_clause");
                 let mode: String = clauses.map(|clause| folded(clause, &self.file.text)).collect();
                 self.access(node, &mode);

@@ -146,7 +146,7 @@ impl Run {
     }
 }
 
-/// An inherited field is no variable of its class either, and is seldom spelt like this.
+/// Tells a class from an inherited field by its spelling, since neither is a known variable.
 fn is_class_name(name: &str) -> bool {
     name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase) && !name.contains('.')
 }

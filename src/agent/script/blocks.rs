@@ -25,7 +25,7 @@ impl Reader<'_> {
         if self.agent.routes.is_empty()
             && let Some((_, first)) = topics.first()
         {
-            self.syntax_error(first.range(), "the script has no `start_agent`");
+            self.syntax_errors.add(first.range(), "the script has no `start_agent`");
             self.agent
                 .routes
                 .extend(topics.iter().map(|&(to, _)| Route { from: Availability::default(), to }));
@@ -43,7 +43,7 @@ impl Reader<'_> {
             return None;
         }
         if block.named_block().is_none() {
-            self.syntax_error(block.range(), &format!("expected `{kind} name:`"));
+            self.syntax_errors.add(block.range(), &format!("expected `{kind} name:`"));
         }
         let next = self.topics.len() + 1;
         let topic = *self.topics.entry(block.tokens.get(1)?.value()).or_insert(next);
@@ -57,16 +57,15 @@ impl Reader<'_> {
     fn skip(&mut self, block: &Line, kind: &str) {
         let known = TOPIC_BLOCKS.into_iter().chain(["config", "variables", "actions", "workflows"]);
         if block.entry().is_none() && block.named_block().is_none() {
-            self.syntax_error(block.range(), "expected a block, as `name:`");
+            self.syntax_errors.add(block.range(), "expected a block, as `name:`");
         } else if let Some(meant) = nearest(kind, known).filter(|meant| *meant != kind) {
-            self.syntax_error(
-                block.range(),
-                &format!("`{kind}` is not a known block; did you mean `{meant}`?"),
-            );
+            self.syntax_errors
+                .add(block.range(), &format!("`{kind}` is not a known block; did you mean `{meant}`?"));
         } else if block.entry().is_some_and(|(_, value)| !value.is_empty()) {
-            self.syntax_error(block.range(), &format!("`{kind}` is in no block; is it indented too little?"));
+            self.syntax_errors
+                .add(block.range(), &format!("`{kind}` is in no block; is it indented too little?"));
         } else if matches!(kind, "reasoning" | "before_reasoning" | "after_reasoning") {
-            self.syntax_error(block.range(), &format!("`{kind}` belongs inside a subagent"));
+            self.syntax_errors.add(block.range(), &format!("`{kind}` belongs inside a subagent"));
         }
     }
 

@@ -70,15 +70,24 @@ pub struct SyntaxError {
     pub message: String,
 }
 
+#[derive(Default)]
+pub struct SyntaxErrors(pub Vec<SyntaxError>);
+
+impl SyntaxErrors {
+    pub fn add(&mut self, range: Range<usize>, message: &str) {
+        self.0.push(SyntaxError { range, message: message.to_owned() });
+    }
+}
+
 pub struct Lexer<'a> {
     text: &'a str,
     at: usize,
-    pub syntax_errors: Vec<SyntaxError>,
+    pub syntax_errors: SyntaxErrors,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, at: 0, syntax_errors: Vec::new() }
+        Self { text, at: 0, syntax_errors: SyntaxErrors::default() }
     }
 
     /// The indentation and the tokens of the next line that has any.
@@ -97,7 +106,7 @@ impl<'a> Lexer<'a> {
             }
         }
         if depth != 0 {
-            self.syntax_error(start..self.at, "the brackets on this line do not match");
+            self.syntax_errors.add(start..self.at, "the brackets on this line do not match");
         }
         Some((indent, tokens))
     }
@@ -172,14 +181,10 @@ impl<'a> Lexer<'a> {
             Some(end) if !rest[..end].contains('\n') || ends_line(end) => end,
             _ => {
                 let end = line_length(rest);
-                self.syntax_error(self.at..self.at + end, "this string has no closing quote");
+                self.syntax_errors.add(self.at..self.at + end, "this string has no closing quote");
                 end
             }
         }
-    }
-
-    fn syntax_error(&mut self, range: Range<usize>, message: &str) {
-        self.syntax_errors.push(SyntaxError { range, message: message.to_owned() });
     }
 }
 

@@ -43,6 +43,7 @@ pub fn read(file: &Arc<SourceFile>) -> Script {
     let texts = reader.texts(&blocks);
     let Reader { agent, syntax_errors, topics, .. } = reader;
     let syntax_errors = syntax_errors
+        .0
         .into_iter()
         .map(|syntax_error| Spanned { value: syntax_error.message, span: file.span(syntax_error.range) });
     Script { agent, texts, syntax_errors: syntax_errors.collect(), has_no_subagent: topics.is_empty() }

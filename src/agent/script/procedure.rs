@@ -43,7 +43,8 @@ impl Reader<'_> {
                 chain = Some(self.branch(line, expression, Scope { availability: start, ..scope }, all_left));
             } else if line.has_key("else") {
                 self.statements(&line.children, Scope { availability: start, ..scope });
-                // Only a lone `if` leaves one condition that must have held.
+                // If the `else` leaves the topic, the `if` must have held. After an `else if`, no single
+                // condition must have.
                 if leaves(line)
                     && let Some(precondition) =
                         start.precondition.map(|precondition| &self.agent.preconditions[precondition])
@@ -73,7 +74,7 @@ impl Reader<'_> {
         let expression = match expression {
             [expression @ .., colon] if colon.text == ":" => expression,
             _ => {
-                self.syntax_error(line.range(), "this condition does not end with `:`");
+                self.syntax_errors.add(line.range(), "this condition does not end with `:`");
                 expression
             }
         };
@@ -99,7 +100,7 @@ impl Reader<'_> {
         } else if line.after(&["when"]).is_some() || line.tokens.iter().all(|token| token.text == "->") {
             self.statements(&line.children, scope);
         } else if !is_exit(line) && !is_read_elsewhere(line) {
-            self.syntax_error(line.range(), "this is not a statement that markscheme knows");
+            self.syntax_errors.add(line.range(), "this is not a statement that markscheme knows");
         }
     }
 
@@ -140,7 +141,7 @@ impl Reader<'_> {
         let name = reference(target, "actions").unwrap_or(target.text);
         let action = self.local_actions.get(name).or_else(|| self.shared_actions.get(name)).copied();
         if action.is_none() && reference(target, "actions").is_some() {
-            self.syntax_error(target.range(), &format!("this subagent defines no action `{name}`"));
+            self.syntax_errors.add(target.range(), &format!("this subagent defines no action `{name}`"));
         }
         let arguments = self.arguments(line);
         self.statements(&line.children, Scope { action, ..Scope::new(availability) });
@@ -167,7 +168,7 @@ impl Reader<'_> {
                     arguments.push((Spanned { value: variable_name(name), span }, Value::Conversation));
                 }
                 [] => {}
-                _ => self.syntax_error(span.range, "expected `name = value` after `with`"),
+                _ => self.syntax_errors.add(span.range, "expected `name = value` after `with`"),
             }
         }
         arguments

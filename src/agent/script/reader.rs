@@ -1,12 +1,11 @@
 //! The state of reading one script, and the helpers that all parts of the reading share.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
-use super::lexer::{SyntaxError, Token, TokenKind};
+use super::lexer::{SyntaxErrors, Token, TokenKind};
 use super::tree::Line;
 use crate::agent::Agent;
 use crate::input::{SourceFile, Spanned};
@@ -22,7 +21,7 @@ static INTERPOLATION: LazyLock<Regex> =
 pub struct Reader<'a> {
     pub file: &'a Arc<SourceFile>,
     pub agent: Agent,
-    pub syntax_errors: Vec<SyntaxError>,
+    pub syntax_errors: SyntaxErrors,
     pub topics: HashMap<String, usize>,
     /// The actions of the top level, which every topic has.
     pub shared_actions: HashMap<String, usize>,
@@ -51,16 +50,12 @@ impl Reader<'_> {
     pub fn entry<'l>(&mut self, line: &'l Line, expected: &str) -> Option<(&'l Token<'l>, &'l [Token<'l>])> {
         let is_placeholder = matches!(line.tokens.as_slice(), [only] if only.text == "empty");
         if line.entry().is_none() && !is_placeholder {
-            self.syntax_error(line.range(), &format!("expected {expected}"));
+            self.syntax_errors.add(line.range(), &format!("expected {expected}"));
         }
         line.entry()
     }
 
     pub fn spanned(&self, token: &Token) -> Spanned<String> {
         Spanned { value: token.value(), span: self.file.span(token.range()) }
-    }
-
-    pub fn syntax_error(&mut self, range: Range<usize>, message: &str) {
-        self.syntax_errors.push(SyntaxError { range, message: message.to_owned() });
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lexer::{Lexer, SyntaxError, Token, TokenKind};
+use super::lexer::{Lexer, SyntaxErrors, Token, TokenKind};
 use crate::input::limits;
 
 pub struct Line<'a> {
@@ -72,20 +72,19 @@ pub fn range_of(tokens: &[Token]) -> Range<usize> {
 }
 
 /// The top-level lines of `text`, and what was wrong with it.
-pub fn parse(text: &str) -> (Vec<Line<'_>>, Vec<SyntaxError>) {
+pub fn parse(text: &str) -> (Vec<Line<'_>>, SyntaxErrors) {
     let mut lexer = Lexer::new(text);
     let (mut roots, mut open) = (Vec::new(), Vec::<Line>::new());
     while let Some((indent, tokens)) = lexer.line() {
         let line = Line { tokens, children: Vec::new(), indent };
-        let mut syntax_error =
-            |message| lexer.syntax_errors.push(SyntaxError { range: line.range(), message });
+        let mut syntax_error = |message: &str| lexer.syntax_errors.add(line.range(), message);
         // A stray line, such as a merge marker, must not close the blocks around it.
         if line.entry().is_some_and(|(key, _)| key.text.len() > limits::NAME_BYTES) {
-            syntax_error(format!("this name is over the limit of {} bytes", limits::NAME_BYTES));
+            syntax_error(&format!("this name is over the limit of {} bytes", limits::NAME_BYTES));
             continue;
         }
         if !is_well_formed(&line) {
-            syntax_error("this line is not Agent Script".to_owned());
+            syntax_error("this line is not Agent Script");
             continue;
         }
         let mut sibling_indent = None;
@@ -94,12 +93,12 @@ pub fn parse(text: &str) -> (Vec<Line<'_>>, Vec<SyntaxError>) {
             open.last_mut().map_or(&mut roots, |parent| &mut parent.children).push(closed);
         }
         if sibling_indent.is_some_and(|sibling| sibling != indent) {
-            syntax_error("this line's indentation matches no block above it".to_owned());
+            syntax_error("this line's indentation matches no block above it");
         }
         if open.len() < limits::NESTING {
             open.push(line);
         } else {
-            syntax_error(format!("this line is over the limit of {} levels of nesting", limits::NESTING));
+            syntax_error(&format!("this line is over the limit of {} levels of nesting", limits::NESTING));
         }
     }
     while let Some(closed) = open.pop() {

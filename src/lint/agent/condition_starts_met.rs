@@ -39,7 +39,7 @@ pub fn check(context: &RuleContext) -> Vec<Diagnostic> {
     findings.collect()
 }
 
-/// Everyone has some role, so a test for the default one is routing and no check.
+/// Every user has some role, so a test for the default role only routes, and verifies nothing.
 fn grants_by_default(comparison: &Comparison, default: &Literal) -> bool {
     let grants = match default {
         Literal::Text(text) => Name::new(text).verification().is_some(),

@@ -62,7 +62,7 @@ fn outputs(analysis: &AgentAnalysis) -> impl Iterator<Item = Diagnostic> {
     })
 }
 
-/// A value that the model wrote itself is no news to it.
+/// A variable that the model wrote itself is left out, since the model knows its value already.
 fn variables(analysis: &AgentAnalysis) -> impl Iterator<Item = Diagnostic> {
     let shown = analysis.agent.prompted_variables.iter().filter(|name| {
         let is_flag = analysis.variables.get(name.as_str()).is_some_and(|variable| variable.is_boolean);

@@ -42,7 +42,7 @@ start_agent orders:
 
 pub fn check(context: &RuleContext) -> Vec<Diagnostic> {
     let findings = context.invocations().filter_map(|(analysis, invocation, profile)| {
-        // To bind the identity mends both, so `model-picks-identity` says it alone.
+        // Binding the identity fixes this too, so only `model-picks-identity` reports it.
         if !chosen_identities(analysis, invocation, profile).is_empty() {
             return None;
         }

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use serde_json::{Value, json};
 
+use crate::agent::member_schemas;
 use crate::check::{equal, items, number};
 
 /// Ends the walk through a schema that refers to itself.
@@ -119,10 +120,7 @@ impl<'a> Schema<'a> {
             if self.steps.get() > MOST_STEPS {
                 return vec![&ANYTHING];
             }
-            let target =
-                next["$ref"].as_str().and_then(|target| self.root.pointer(target.strip_prefix('#')?));
-            let unions = ["anyOf", "oneOf", "allOf"].iter().filter_map(|union| next[union].as_array());
-            let members: Vec<&Value> = unions.flatten().chain(target).collect();
+            let members: Vec<&Value> = member_schemas(next, self.root).collect();
             let says_it_itself =
                 !types(next).is_empty() && members.iter().any(|member| choices(member).is_none());
             if !members.is_empty() && choices(next).is_none() && !says_it_itself {

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::context::RuleContext;
+use crate::agent::member_schemas;
 use crate::check::leaves;
 use crate::input::text::did_you_mean;
 use crate::input::{Diagnostic, Level, Spanned};
@@ -99,11 +100,7 @@ fn alternatives<'a>(schema: &'a Value, root: &'a Value) -> Vec<&'a Value> {
     let mut found = vec![schema];
     for index in 0..MOST_ALTERNATIVES {
         let Some(&schema) = found.get(index) else { break };
-        found.extend(schema["$ref"].as_str().and_then(|target| root.pointer(target.strip_prefix('#')?)));
-        found.extend(schema.get("items"));
-        found.extend(
-            ["anyOf", "oneOf", "allOf"].iter().filter_map(|union| schema[union].as_array()).flatten(),
-        );
+        found.extend(member_schemas(schema, root).chain(schema.get("items")));
     }
     found
 }
