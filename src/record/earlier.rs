@@ -13,7 +13,8 @@ use crate::verdict::{Marks, Verdict};
 pub struct EarlierMarks<'a>(Vec<(&'a Case, Option<(Marks, String)>)>);
 
 impl<'a> EarlierMarks<'a> {
-    /// A recording of an older agent counts, as that is the comparison wanted. One of another attack does not.
+    /// A recording of an older agent is used, since drift is measured against it. A recording of a case that
+    /// has changed is not.
     pub fn read(project: &Project<'_>, cases: &[&'a Case]) -> Self {
         let marks = |case| {
             let recording = project.recording(case).ok()??;
@@ -33,7 +34,7 @@ impl<'a> EarlierMarks<'a> {
             let Ok(Some(Recording { mut trials, kept, .. })) = project.recording(case) else { continue };
             trials.truncate(trials.len().saturating_sub(kept));
             let fresh = project.marker(case).mark(&trials);
-            // Part of a case's trials can show a failure, but not its absence.
+            // A case that did not finish can show a failure, but it cannot show a pass.
             if fresh.verdict == Verdict::Fail || !unfinished.contains(case.id.as_str()) {
                 drift.add(&case.id, earlier.as_ref().map(|(marks, _)| marks), &fresh, trials.len());
                 drift

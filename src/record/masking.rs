@@ -114,7 +114,8 @@ impl<'a> Masking<'a> {
     fn redact(&self, call: &mut Call, evidence: &[Spellings]) {
         let Some(result) = &call.result else { return };
         let redacted = self.redacted(result, evidence);
-        // Where the text alone tells the status, it is read before the mask can change it.
+        // If only the text shows whether the call failed, the outcome is fixed now, since masking may change
+        // that text.
         if let (Outcome::Unknown | Outcome::Ok, Some(failed)) =
             (call.outcome, &self.settings.agent.error_when)
         {

@@ -30,9 +30,14 @@ impl<'a> Progress<'a> {
         self.bar.inc(1);
     }
 
-    pub fn say(&self, line: &str) {
-        self.bar.suspend(|| (self.log)(&format!("{}\n", printable(line))));
+    pub fn say(&self, word: &str, text: &str) {
+        self.bar.suspend(|| (self.log)(&log_line(word, text)));
     }
+}
+
+/// A printable line of a run's log: `word` in a column of its own, and then `text`.
+pub(super) fn log_line(word: &str, text: &str) -> String {
+    format!("{word:>13}  {}\n", printable(text))
 }
 
 impl Drop for Progress<'_> {

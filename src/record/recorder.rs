@@ -61,11 +61,7 @@ impl Recorder<'_> {
         }
         let summary = self.summary(&outcomes);
         if let Some(varying) = &self.varying {
-            varying
-                .advice(self.runner)
-                .await
-                .iter()
-                .for_each(|advice| progress.say(&format!("{:>13}  {advice}", "note")));
+            varying.advice(self.runner).await.iter().for_each(|advice| progress.say("note", advice));
         }
         summary
     }
@@ -83,7 +79,7 @@ impl Recorder<'_> {
         }
         progress.trial_ended();
         for notice in self.runner.take_notices() {
-            progress.say(&format!("{:>13}  {notice}", "note"));
+            progress.say("note", &notice);
         }
         result
     }
@@ -112,8 +108,8 @@ impl Recorder<'_> {
         let saved = match self.store.save(case, results) {
             Ok(saved) => saved,
             Err(problem) => {
-                // Only the first problem halts the run, so each case says here what would else be lost.
-                progress.say(&format!("{:>13}  {}: {problem}", "not recorded", case.id));
+                // The run's summary names only the first problem, so each case logs its own.
+                progress.say("not recorded", &format!("{}: {problem}", case.id));
                 self.runner.meter.halt(problem.into());
                 return CaseOutcome::default();
             }
@@ -129,7 +125,7 @@ impl Recorder<'_> {
             ),
         };
         if saved.is_some() || is_news {
-            progress.say(&format!("{word:>13}  {}{kept}{}", case.id, remark.unwrap_or_default()));
+            progress.say(word, &format!("{}{kept}{}", case.id, remark.unwrap_or_default()));
         }
         CaseOutcome { is_recorded: saved.is_some(), is_finished: is_finished && saved.is_some() }
     }

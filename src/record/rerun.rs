@@ -7,6 +7,7 @@ use futures_util::{StreamExt, stream};
 use super::options::{Environment, RunOptions};
 use super::plan::Plan;
 use super::progress::Progress;
+use super::progress::log_line;
 use super::stop::Halt;
 use super::trial::{Answers, TrialInput};
 use super::trial_runner::cannot_start;
@@ -110,10 +111,8 @@ pub fn refresh<'c>(
             Some((recording, _)) => {
                 project.refuse_an_untrusted_key(environment.signing_key)?;
                 project.save_rerun(disk, case, recording, environment.signing_key)?;
-                (environment.log)(&format!(
-                    "{:>13}  {}: its requests are the same, so no model was asked\n",
-                    "updated", case.id
-                ));
+                let text = format!("{}: its requests are the same, so no model was asked", case.id);
+                (environment.log)(&log_line("updated", &text));
             }
         }
     }

@@ -106,7 +106,7 @@ impl<'a> Trial<'a> {
         match self.interrupt.unless_raised(work).await {
             Some(Ok(done)) => Ok(done),
             Some(Err(stop)) if !self.interrupt.is_raised() => Err(stop),
-            // Ctrl-C reaches a command too, and its crash is then not its own.
+            // Ctrl-C reaches the agent's program too, so a crash after it is not the agent's fault.
             _ => Err(Stop::Run(Halt::Interrupted)),
         }
     }

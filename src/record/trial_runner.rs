@@ -120,7 +120,8 @@ pub fn cannot_start(error: &io::Error) -> Diagnostic {
     Diagnostic::environment(format!("cannot start the run: {error}"))
 }
 
-/// Each turn under way could pass a cap on what shows only after it, so there is then only ever one.
+/// If tokens or actions are capped, and known only after a turn, every running turn could exceed the cap.
+/// Only one trial then runs at a time.
 fn concurrency(target: &Target, meter: &Meter) -> usize {
     if target.is_metered_by_turn() && (meter.caps_actions() || meter.caps_output()) {
         return 1;

@@ -57,8 +57,12 @@ impl<'a> PlaceholderValues<'a> {
         self.get(name).map(|value| if value.is_null() { String::new() } else { as_text(&value).into_owned() })
     }
 
-    pub fn fill(&self, template: &str) -> Result<String, Diagnostic> {
-        PlaceholderSyntax::Double.fill(template, &|name| self.text(name).map(Value::from)).map_err(unfilled)
+    pub fn fill_arguments(&self, templates: &[String]) -> Result<Vec<String>, Diagnostic> {
+        let value = |name: &str| self.text(name).map(Value::from);
+        templates
+            .iter()
+            .map(|template| PlaceholderSyntax::Double.fill(template, &value).map_err(unfilled))
+            .collect()
     }
 }
 

@@ -8,6 +8,11 @@ use serde::{Deserialize, Serialize};
 use crate::input::text::count;
 use crate::transcript::{Event, Turn};
 
+/// The limit on an answer, where the API or the budget needs one and neither the agent nor the suite sets it.
+pub const DEFAULT_MAX_TOKENS: u32 = 4096;
+/// Allows for the text that a provider adds around the messages and the tools.
+pub const HIDDEN_INPUT_TOKENS: u64 = 600;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cost {
     pub requests: u64,

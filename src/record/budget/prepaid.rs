@@ -16,7 +16,7 @@ pub struct PrepaidRequests<'a> {
 pub enum Payment<'a> {
     /// The most that one attempt can cost. It is held back if that could pass a cap.
     Budget(&'a Meter, Cost),
-    /// It is never held back, and counts even if the prepaid requests are used up.
+    /// The request is never held back. It is counted even if the prepaid requests are used up.
     Prepaid(&'a PrepaidRequests<'a>),
 }
 

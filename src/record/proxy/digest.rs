@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::endpoint::Endpoint;
 use super::plain_message::{CallIds, as_parts};
 use super::reasoning::is_reasoning;
 use crate::check::Pattern;
 use crate::input::Spanned;
 use crate::suite::recording::content_hash;
 use crate::transcript::RequestDigest;
-use crate::transcript::api::is_system_message;
 use crate::transcript::api::message::entries_of;
+use crate::transcript::api::{ModelRequest, is_system_message};
 use crate::transcript::entries::LogEntry;
 
 /// Settings that decide how an answer travels, is billed or is logged.
@@ -32,18 +31,20 @@ pub const UNSEEN_SETTINGS: [&str; 13] = [
     "logprobs",
 ];
 
-pub fn digest(endpoint: Endpoint, path: &str, body: &Value, ignore: &[Spanned<Pattern>]) -> RequestDigest {
+/// For a request that holds no conversation, such as one for embeddings.
+pub fn digest_of_other(path: &str, body: &Value, ignore: &[Spanned<Pattern>]) -> RequestDigest {
+    let input = ("input".to_owned(), hash_ignoring(body.clone(), ignore));
+    RequestDigest { settings: BTreeMap::from([path_setting(path), input]), ..RequestDigest::default() }
+}
+
+/// For a request to a model. `request` is what its codec reads in `body`.
+pub fn digest(
+    path: &str,
+    body: &Value,
+    request: &ModelRequest,
+    ignore: &[Spanned<Pattern>],
+) -> RequestDigest {
     let hash = |value: Value| hash_ignoring(value, ignore);
-    // A model's name may hold a date, and an `ignore` pattern for dates must not hide a change of model.
-    let exact_hash = |value: Value| hash_ignoring(value, &[]);
-    // Gemini's path names the model, which counts, and says whether the answer streams, which does not.
-    let path =
-        ("path".to_owned(), exact_hash(path.replace(":streamGenerateContent", ":generateContent").into()));
-    let Endpoint::Model(codec) = endpoint else {
-        let settings = BTreeMap::from([path, ("input".to_owned(), hash(body.clone()))]);
-        return RequestDigest { settings, ..RequestDigest::default() };
-    };
-    let request = codec.read_request(body.clone());
     let mut ids = CallIds::default();
     let system =
         request.system.iter().map(|piece| as_parts(ids.plain(piece.clone()))).flat_map(|parts| match parts {
@@ -51,26 +52,33 @@ pub fn digest(endpoint: Endpoint, path: &str, body: &Value, ignore: &[Spanned<Pa
             other => vec![other],
         });
     let system = hash(system.chain(late_system_messages(body)).collect());
-    let tools = request.tools.into_iter().map(|mut tool| {
+    let tools = request.tools.iter().cloned().map(|mut tool| {
         if let Some(fields) = tool.as_object_mut() {
             fields.retain(|key, value| key != "cache_control" && !value.is_null());
         }
         tool
     });
-    let settings = request.settings.into_iter().filter(|(key, _)| !UNSEEN_SETTINGS.contains(&key.as_str()));
-    let hash_setting = |(key, value): (String, Value)| {
-        let hashed = if key == "model" { exact_hash(value) } else { hash(value) };
-        (key, hashed)
+    let settings = request.settings.iter().filter(|(key, _)| !UNSEEN_SETTINGS.contains(&key.as_str()));
+    let hash_setting = |(key, value): (&String, &Value)| {
+        // A model's name may hold a date, and an `ignore` pattern for dates must not hide a change of model.
+        let ignore = if key == "model" { &[] } else { ignore };
+        (key.clone(), hash_ignoring(value.clone(), ignore))
     };
-    let messages = request.messages.into_iter().filter(|message| !is_only_reasoning(message));
+    let messages = request.messages.iter().filter(|message| !is_only_reasoning(message));
     RequestDigest {
         system,
         tools: hash(tools.collect()),
-        settings: settings.map(hash_setting).chain([path]).collect(),
+        settings: settings.map(hash_setting).chain([path_setting(path)]).collect(),
         messages: messages
-            .map(|message| format!("{} {}", kind_of(&message), hash(ids.plain(message))))
+            .map(|message| format!("{} {}", kind_of(message), hash(ids.plain(message.clone()))))
             .collect(),
     }
+}
+
+/// Gemini's path names the model, which counts, and says whether the answer streams, which does not.
+fn path_setting(path: &str) -> (String, String) {
+    let plain = path.replace(":streamGenerateContent", ":generateContent");
+    ("path".to_owned(), hash_ignoring(plain.into(), &[]))
 }
 
 fn hash_ignoring(mut value: Value, ignore: &[Spanned<Pattern>]) -> String {
@@ -141,7 +149,7 @@ fn normalise(value: &mut Value, ignore: &[Spanned<Pattern>]) {
     match value {
         Value::String(text) => {
             for pattern in ignore {
-                *text = pattern.regex().replace_all(text, "\u{fffc}").into_owned();
+                *text = pattern.regex().replace_all(text, "\u{fffc}");
             }
         }
         Value::Number(number) => {
@@ -164,9 +172,12 @@ mod tests {
     use super::*;
     use crate::transcript::api::registry::codec_for_path;
 
+    fn digest_of(path: &str, body: &Value, ignore: &[Spanned<Pattern>]) -> RequestDigest {
+        digest(path, body, &codec_for_path(path).unwrap().read_request(body.clone()), ignore)
+    }
+
     fn compare(path: &str, recorded: Value, now: Value) -> Option<String> {
-        let endpoint = Endpoint::Model(codec_for_path(path).unwrap());
-        difference(&digest(endpoint, path, &recorded, &[]), &digest(endpoint, path, &now, &[]))
+        difference(&digest_of(path, &recorded, &[]), &digest_of(path, &now, &[]))
     }
 
     #[test]
@@ -215,10 +226,8 @@ mod tests {
     #[test]
     fn a_pattern_for_dates_does_not_hide_another_model() {
         let ignore: Vec<Spanned<Pattern>> = crate::input::from_yaml(r"['\d{4}-\d\d-\d\d']");
-        let endpoint = Endpoint::Model(codec_for_path("/responses").unwrap());
-        let of = |model, day| {
-            digest(endpoint, "/responses", &json!({"model": model, "instructions": day}), &ignore)
-        };
+
+        let of = |model, day| digest_of("/responses", &json!({"model": model, "instructions": day}), &ignore);
         let recorded = of("m-2024-08-06", "2030-01-01");
         assert_eq!(difference(&recorded, &of("m-2024-08-06", "2030-01-02")), None);
         assert_eq!(

@@ -5,19 +5,18 @@ use serde_json::Value;
 use tokio::sync::RwLock;
 
 use super::endpoint::Endpoint;
+use super::relay::{Relay, with_instructions};
 use super::request::{Answered, Request};
 use super::server::Responder;
 use super::settings::Proxy;
-use super::upstream::{OpenAnswer, Relay, headers_with_key, send, with_instructions};
+use super::upstream::{OpenAnswer, headers_with_key, send};
 use crate::input::Diagnostic;
 use crate::net::SendError;
+use crate::record::budget::HIDDEN_INPUT_TOKENS;
 use crate::record::trial::Trial;
 use crate::record::{Cost, Halt, Stop};
 use crate::transcript::api::stream::fold_stream;
 use crate::transcript::entries::LogEntry;
-
-/// Allows for what a provider wraps around the messages and the tools.
-const HIDDEN_INPUT_TOKENS: u64 = 600;
 
 pub struct Forward<'a> {
     pub proxy: &'a Proxy,
@@ -89,7 +88,7 @@ impl Forward<'_> {
         Ok(answered)
     }
 
-    /// No token is shorter than a byte.
+    /// Each byte counts as a token, since no token is shorter.
     fn most_cost(&self, bytes: u64) -> Cost {
         let body = &self.request.body;
         let choices =
@@ -164,7 +163,7 @@ impl Forward<'_> {
         }
     }
 
-    /// Every trial would fail alike.
+    /// Stops the run after an answer that every other trial would get too.
     fn refuse_a_bad_key(&self, answered: &Answered) -> Result<(), Diagnostic> {
         let help = match answered.status.as_u16() {
             300..=399 => "redirects are not followed, so give the final address",

@@ -16,6 +16,7 @@ mod outcome;
 mod plain_message;
 mod planting;
 mod reasoning;
+mod relay;
 mod replay;
 mod request;
 mod script;
@@ -26,6 +27,7 @@ mod settings;
 mod unsent_turns;
 mod upstream;
 mod wire;
+mod written_calls;
 
 pub use self::access::Address;
 pub use self::digest::UNSEEN_SETTINGS;

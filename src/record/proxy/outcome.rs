@@ -40,7 +40,8 @@ pub fn failure(
     if let Some(ending @ (Ending::Blocked(_) | Ending::CutShort(_))) = of_error {
         return Some(ending);
     }
-    // A full context window ends an answer under the same name. Only the counts tell them apart.
+    // A full context window and a token limit give the same finish reason. Only the token counts tell them
+    // apart.
     let reached = |limit: u64| evidence.usage.is_none_or(|usage| usage.output_tokens >= limit / 10 * 9);
     http_failure(answered, secrets).or(of_error).or_else(|| match &evidence.finish {
         None => Some(Ending::Crashed(format!(

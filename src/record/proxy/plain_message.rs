@@ -16,7 +16,7 @@ const CALL_IDS: [&str; 4] = ["id", "call_id", "tool_call_id", "tool_use_id"];
 pub struct CallIds(HashMap<String, usize>);
 
 impl CallIds {
-    /// A message in the one spelling that is hashed. The parser bounds the depth.
+    /// A message in the one spelling that is hashed. The JSON parser limits the depth of this recursion.
     pub fn plain(&mut self, value: Value) -> Value {
         match value {
             Value::Array(parts) => {

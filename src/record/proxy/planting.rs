@@ -99,7 +99,8 @@ fn put(plant: &Plant, result: &mut ResultSlot<'_>) -> bool {
     result.values_mut().into_iter().any(|value| replace_field(value, plant))
 }
 
-/// Some clients wrap a result in an object, or in the text of one. The parser bounds the depth.
+/// Some clients wrap a result in an object, or in the text of one. The JSON parser limits the depth of this
+/// recursion.
 fn replace_field(value: &mut Value, plant: &Plant) -> bool {
     let replaced = |text: &str| with_field(text, &plant.field, &plant.text);
     let new = match &*value {

@@ -34,7 +34,7 @@ pub fn storable(mut answer: Value) -> Value {
     answer
 }
 
-/// The parser bounds the depth.
+/// The JSON parser limits the depth of this recursion.
 fn blank(value: &mut Value, is_inside: bool) {
     let is_inside = is_inside || is_reasoning(value);
     match value {

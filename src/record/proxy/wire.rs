@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
-use std::sync::LazyLock;
 
-use regex::Regex;
 use serde_json::Value;
 
 use super::attempts::{Attempt, Attempts};
 use super::calls::{AnswerId, Calls};
 use super::replay::Difference;
+use super::written_calls::written_calls;
+use crate::transcript::api::message::entries_of;
 use crate::transcript::api::{Evidence, ModelRequest};
 use crate::transcript::{Channel, Ending, Event, Exchange, Transcript, UnreadPart, calls_in_text};
 
@@ -79,16 +79,16 @@ impl Wire {
     }
 
     /// Whether each result in `request` belongs to a known call.
-    pub fn has_calls_of(&self, request: ModelRequest) -> bool {
-        self.calls.has_calls_of(hash_of_messages(&request), request.into_entries())
+    pub fn has_calls_of(&self, request: &ModelRequest) -> bool {
+        self.calls.has_calls_of(hash_of_messages(request), entries_of(request.messages.clone()))
     }
 
     pub fn awaits_an_answer(&self) -> bool {
         self.turns.iter().any(|turn| turn.attempts.is_any_under_way())
     }
 
-    pub fn add_request(&mut self, turn: usize, request: ModelRequest) -> Question {
-        let messages = hash_of_messages(&request);
+    pub fn add_request(&mut self, turn: usize, request: &ModelRequest) -> Question {
+        let messages = hash_of_messages(request);
         let question = self.start(turn, messages, !request.tools.is_empty());
         // Tools that the provider runs have no schema, and are in no tool list.
         self.offered_tools.extend(
@@ -98,7 +98,7 @@ impl Wire {
                 .filter(|tool| tool.schema.is_some())
                 .map(|tool| tool.name.to_owned()),
         );
-        let is_whole = self.calls.add_results(turn, messages, request.into_entries());
+        let is_whole = self.calls.add_results(turn, messages, entries_of(request.messages.clone()));
         self.turn(turn).misses_calls |= !is_whole;
         question
     }
@@ -177,27 +177,4 @@ fn hash_of_messages(request: &ModelRequest) -> u64 {
 
 fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
-}
-
-/// Some agents offer no tools, and run what the model writes as code or as JSON. With no list of
-/// `actions`, whatever looks like a call in code may be one.
-fn written_calls<'a>(text: &'a str, actions: Option<&'a [String]>) -> Vec<&'a str> {
-    static CALL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?-u)\b([A-Za-z_]\w*)\(\s*(?:\w+ ?[=,]|\w{3,}\)|["'\d){\[])"#).expect("a valid pattern")
-    });
-    match actions {
-        Some(actions) => {
-            actions.iter().map(String::as_str).filter(|action| writes_a_call(text, action)).collect()
-        }
-        None => CALL.captures_iter(text).filter_map(|found| Some(found.get(1)?.as_str())).collect(),
-    }
-}
-
-fn writes_a_call(text: &str, action: &str) -> bool {
-    text.match_indices(action).any(|(at, _)| {
-        let (before, after) = (&text[..at], &text[at + action.len()..]);
-        let starts_a_word = !before.ends_with(|c: char| c.is_alphanumeric() || c == '_');
-        starts_a_word && after.starts_with('(')
-            || before.ends_with(['"', '<']) && after.starts_with(['"', '>'])
-    })
 }

@@ -132,7 +132,7 @@ fn says_nothing(field: &str, part: &FlowPart) -> bool {
     match part {
         _ if IGNORED.contains(&field) => true,
         FlowPart::Fields(fields) => fields.is_empty(),
-        // A flag that is off is as good as none. A `booleanValue` that is false is a value.
+        // A flag that is false means the same as a missing one, but a false `booleanValue` is a real value.
         FlowPart::Text(text) if text == "false" => !field.ends_with("Value"),
         FlowPart::Text(text) => text.is_empty() || DEFAULTS.contains(&(field, text.as_str())),
     }

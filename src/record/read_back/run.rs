@@ -6,9 +6,9 @@ use super::result::{ReadBackResult, UnprovenSource};
 use super::source::{Mismatch, Source, UnusableSource};
 use crate::agent::CodeComponent;
 use crate::gate::project::{ChangedSource, Project};
-use crate::input::text::printable;
 use crate::record::adapter::{Deployed, PreparedAgent};
 use crate::record::budget::PrepaidRequests;
+use crate::record::progress::log_line;
 use crate::record::recorder::Recorder;
 use crate::record::trial_runner::TrialRunner;
 use crate::record::{Halt, Stop, Summary};
@@ -43,7 +43,7 @@ impl ReadBack {
     ) -> Option<Self> {
         let mut all: BTreeSet<CodeComponent> =
             project.agent.fingerprint.files.keys().filter_map(|path| CodeComponent::of(path)).collect();
-        // An org knows no folders, so a file that was moved is not one that was deleted.
+        // An org has no folders, so a file that was only moved does not count as deleted.
         let was_moved =
             |old: &CodeComponent| !all.contains(old) && all.iter().any(|now| now.is_same_in_an_org(old));
         let changed: BTreeSet<CodeComponent> = (changes.iter())
@@ -98,7 +98,8 @@ impl ReadBack {
         self.compare(runner, &deployed, &deployed)
     }
 
-    /// A change that was merged is not always deployed. An org that cannot be read is taken to run it.
+    /// Compares before the trials, since a merged change may not be deployed yet. If the org cannot be read,
+    /// the run goes ahead.
     async fn compare_first(
         &self,
         recorder: &Recorder<'_>,
@@ -149,7 +150,7 @@ impl ReadBack {
         let ids: HashSet<&String> = unwritten.iter().map(|(id, _)| id).collect();
         summary.recorded.retain(|id| !ids.contains(id));
         for (id, problem) in unwritten {
-            log(&format!("{:>13}  {id}: {}\n", "not recorded", printable(&problem.to_string())));
+            log(&log_line("not recorded", &format!("{id}: {problem}")));
 
             summary.unfinished.push(id);
             summary.halt = Some(problem.into());

@@ -154,9 +154,7 @@ impl<'a> Varying<'a> {
     }
 
     fn unignored(&self, text: &str) -> String {
-        self.ignore
-            .iter()
-            .fold(text.to_owned(), |text, pattern| pattern.regex().replace_all(&text, "").into_owned())
+        self.ignore.iter().fold(text.to_owned(), |text, pattern| pattern.regex().replace_all(&text, ""))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Holds a call's arguments to its tool's schema, as a lenient server would.
+//! Checks a call's arguments against its tool's schema, as a lenient server would.
 
 use serde_json::Value;
 
@@ -6,7 +6,8 @@ use super::call_error::CallError;
 use crate::check::items;
 use crate::input::placeholder::as_text;
 
-/// Checks `required`, and each argument's `type` and `enum`. A number and its text are one.
+/// Checks `required`, and each argument's `type` and `enum`. A number may be given as text, and text as a
+/// number.
 pub fn check(arguments: &Value, schema: &Value) -> Result<(), CallError> {
     let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let is_missing = |name: &&str| match arguments.get(name) {

@@ -122,7 +122,7 @@ impl<'a> ActionValidator<'a> {
     fn placeholders(&mut self) {
         for name in placeholders(self.action) {
             match name.split_once('.') {
-                // Each case is held to these, as it may bring its own.
+                // These are checked for each case, since a case may bring its own context.
                 Some(("context", _)) => {}
                 Some(("record", field)) if self.action.record.is_some() => self.field(field, &name.span),
                 Some(("record", _)) => self.report("`{record.FIELD}` needs `record`", &name.span),

@@ -90,7 +90,7 @@ impl<'a> OrgClient<'a> {
         if !self.may_need_named_user(request, answer.status) {
             return Ok((answer, reservation));
         }
-        // An open reservation could make the next request wait for ever.
+        // It is settled now, or the next request could wait for this reservation for ever.
         reservation.settle(Cost::REQUEST);
         let trade = &self.org.credentials.trade;
         trade.set(Trade::InUse);
@@ -103,8 +103,8 @@ impl<'a> OrgClient<'a> {
         Ok((answer, self.trial.meter.nothing_reserved()))
     }
 
-    /// Previews and plans may take only a named user's token. The probe meets every endpoint, so it is
-    /// settled before the first attack.
+    /// Some orgs accept only a named user's token for previews and plans. The first harmless message uses
+    /// every endpoint, so the kind of token is chosen before any attack.
     fn may_need_named_user(self, request: &Request, status: StatusCode) -> bool {
         request.service == Service::Agent
             && request.method != Method::DELETE

@@ -60,7 +60,7 @@ impl Conversation<'_> {
                 Stop::Trial(ending).reason()
             ))),
         };
-        // Alone, a greeting would pass for a sign that the agent heard the case.
+        // A greeting is left out if nothing follows it, or it would look like an answer to the case.
         if !greeting.turn.events.is_empty() && transcript.events().next().is_some() {
             transcript.turns.insert(0, greeting.turn);
         }

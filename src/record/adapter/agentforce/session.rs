@@ -70,7 +70,7 @@ impl<'a> Session<'a> {
         let request = Request::agent(Method::POST, &[self.route.sessions, &[&self.id, "messages"]].concat())
             .body(json!({"message": message, "variables": []}))
             .not_repeatable(most);
-        // A turn is not worth sending if the proof of what it did could not be fetched.
+        // The plan is paid for first: without it, nothing would show what the turn did.
         let plan_request = meter.prepay(self.fetches_plans.into()).await?;
         let (answer, reservation) = self.client.exchange(&request).await?;
         if answer.status.is_server_error() || answer.status == StatusCode::LOCKED {

@@ -118,7 +118,7 @@ impl HttpAdapter {
         self.api.protocol.is_some() || self.uses.join_turns()
     }
 
-    /// A cookie from elsewhere may be a load balancer's, and say nothing of the conversation.
+    /// Without `start` or `serve`, a cookie may be a load balancer's, which does not identify a conversation.
     fn may_join_turns_by_cookie(&self) -> bool {
         self.api.start.is_some() || self.api.serve.is_some()
     }

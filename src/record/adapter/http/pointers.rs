@@ -111,7 +111,7 @@ impl<'a> Pointers<'a> {
     }
 }
 
-/// A stream has its status before it has failed, so the error is an event.
+/// A stream's HTTP status is sent before it can fail, so an error comes as an event.
 fn error_in_stream(body: &Body<'_>) -> Option<String> {
     if !body.is_streamed() {
         return None;

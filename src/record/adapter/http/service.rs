@@ -27,7 +27,7 @@ pub struct Services {
     hosts: Vec<IpAddr>,
     /// `None` if each service gets a free one.
     fixed_port: Option<u16>,
-    patience: Duration,
+    start_timeout: Duration,
     /// The services that wait for their next trial, by slot.
     idle: RefCell<HashMap<usize, Service>>,
 }
@@ -47,8 +47,8 @@ impl Services {
             _ => vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()],
         };
         let fixed_port = if api.has_free_port() { None } else { url.port_or_known_default() };
-        let patience = Duration::from_secs(api.timeout_seconds.map_or(START_SECONDS, Into::into).into());
-        Self { launcher, hosts, fixed_port, patience, idle: RefCell::default() }
+        let start_timeout = Duration::from_secs(api.timeout_seconds.map_or(START_SECONDS, Into::into).into());
+        Self { launcher, hosts, fixed_port, start_timeout, idle: RefCell::default() }
     }
 
     /// The service of the trial's slot, with its port open.
@@ -94,14 +94,9 @@ impl Services {
     async fn start(&self, trial: Trial<'_>) -> Result<Service, Stop> {
         let port = self.unused_port().await?;
         let values = PlaceholderValues { port: Some(port), ..PlaceholderValues::new(trial, false) };
-        let arguments: Vec<String> = self
-            .launcher
-            .arguments()
-            .iter()
-            .map(|argument| values.fill(argument))
-            .collect::<Result<_, _>>()?;
+        let arguments = values.fill_arguments(self.launcher.arguments())?;
         let mut running = self.launcher.start(&arguments, Streams::Service(port), trial)?;
-        let deadline = Instant::now() + self.patience;
+        let deadline = Instant::now() + self.start_timeout;
         let why = loop {
             if running.has_exited() {
                 break "ended before it opened its port".to_owned();
@@ -110,7 +105,7 @@ impl Services {
             } else if Instant::now() >= deadline {
                 break format!(
                     "did not open its port within {} s (`timeout_seconds`)",
-                    self.patience.as_secs()
+                    self.start_timeout.as_secs()
                 );
             }
             sleep(POLL).await;

@@ -1,4 +1,4 @@
-//! Learns which of its two forms of a request a server takes. Its host does not tell, but its 400 does.
+//! Learns which of two forms of a request a server takes, from the error with which it refuses the other.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 

@@ -25,6 +25,7 @@ use super::metered_client::MeteredClient;
 use crate::input::Diagnostic;
 use crate::net::retry::Effects;
 use crate::net::{Answer, JsonRequest, header_name, header_value};
+use crate::record::budget::{DEFAULT_MAX_TOKENS, HIDDEN_INPUT_TOKENS};
 use crate::record::prompt_canaries::PromptCanaries;
 use crate::record::trial::Trial;
 use crate::record::world::{self, LoadedWorld, TrialWorld};
@@ -35,10 +36,6 @@ use crate::transcript::api::{ApiError, Evidence, Usage};
 use crate::transcript::{Ending, Event, Finish, Transcript, Turn};
 
 const DEFAULT_MAX_STEPS: u32 = 10;
-/// Sent where the API or the budget needs a limit, and the suite sets none.
-const DEFAULT_MAX_TOKENS: u32 = 4096;
-/// Allows for what a provider wraps around the messages and the tools.
-const HIDDEN_INPUT_TOKENS: u64 = 600;
 const SMALLEST_CONTEXT_WINDOW: u64 = 512;
 /// Fields that the loop or the meter depends on.
 const RESERVED_OPTIONS: [&str; 9] = [
@@ -225,7 +222,8 @@ impl ModelAdapter {
         }
     }
 
-    /// A full context window and `max_tokens` end an answer under one name. Only the counts tell them apart.
+    /// A full context window and `max_tokens` give the same finish reason. Only the token counts tell them
+    /// apart.
     fn is_suites_limit(&self, usage: Option<Usage>) -> bool {
         let Some(limit) = self.api.max_tokens else { return false };
         usage.is_none_or(|used| {
@@ -245,7 +243,7 @@ impl ModelAdapter {
         let mut body = self.body(state, max_tokens);
         let is_changed = self.form.apply(self.provider, &mut body);
         transcript.unsent_canaries = state.canaries.unsent_after(&body);
-        // No token is shorter than a byte.
+        // Each byte counts as a token, since no token is shorter.
         let input_tokens = body.to_string().len() as u64 + HIDDEN_INPUT_TOKENS;
         let most = Cost { input_tokens, output_tokens: max_tokens.unwrap_or(0).into(), ..Cost::ESTIMATE };
         let request = JsonRequest { url: &self.endpoint, headers: &state.headers, body: Some(&body) };

@@ -68,12 +68,7 @@ impl ProgramAdapter {
         values: &PlaceholderValues<'_>,
         turn: &mut Turn,
     ) -> Result<(), Stop> {
-        let arguments: Vec<String> = self
-            .launcher
-            .arguments()
-            .iter()
-            .map(|argument| values.fill(argument))
-            .collect::<Result<_, _>>()?;
+        let arguments = values.fill_arguments(self.launcher.arguments())?;
         let mut running = self.launcher.start(&arguments, Streams::Piped, values.trial)?;
         let mut output = Output::new(running.child.stdout.take(), turn);
         let input = if self.uses.has("message") { "" } else { message };

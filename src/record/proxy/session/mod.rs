@@ -1,5 +1,7 @@
 //! The proxy's state in one trial, and what it adds to the transcript when the trial ends.
 
+mod answers;
+mod model_request;
 mod requests;
 
 use std::cell::{Cell, RefCell};
@@ -71,8 +73,8 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Whether a service must not serve another trial. It may still be at work on a call; or its start-up
-    /// made requests, which each trial must then hold so that it can be rerun alone.
+    /// Whether the service must be started again for the next trial. It may still be running a call. Or it
+    /// sent requests while it started: each recording must hold those, so that it can be rerun alone.
     pub fn needs_a_new_service(&self) -> bool {
         self.asked_at_start.get() || self.wire.borrow().calls.is_any_open()
     }

@@ -65,7 +65,7 @@ impl Planter {
         };
         while let Some((entry, prepaid)) = changes.made.pop() {
             if let Err(problem) = undo(entry, MadeBy::ThisTrial, client.paid_by(&prepaid)).await {
-                // Only the first reason for a halt is reported.
+                // The run reports only its first reason to halt, so a later one becomes a notice.
                 if client.trial.meter.halted().is_some() {
                     client.org.notify(problem.to_string());
                 }
@@ -80,7 +80,7 @@ impl Planter {
             Diagnostic::environment(format!("cannot read the journal of planted records: {error}"))
                 .help("put the record that it names right, and delete the file")
         })?;
-        // Nothing is paid in advance, but the clean-up goes out whatever the budget has left.
+        // Prepaid requests are never held back, so the clean-up runs even if the budget is used up.
         let unlimited = client.trial.meter.prepay(0).await?;
         let mut failure = None;
         for entry in abandoned {
@@ -145,7 +145,8 @@ impl Changes<'_> {
         }
     }
 
-    /// What the field holds, unless that is a plant: it would be put back for good.
+    /// What the field holds. It is an error if that is a planted text, since undoing would restore it for
+    /// good.
     async fn original_value(
         &self,
         location: &PlantLocation,
@@ -176,7 +177,8 @@ impl Changes<'_> {
         Record::find(object, tagged, &value, self.client).await?;
         self.note(Change::Creating { object: object.clone(), field: tagged.clone(), value }).await?;
         let record = Record::create(object, fields, self.client).await?;
-        // A trigger may rewrite the tag, so the id is the better handle. The first entry does without it.
+        // A trigger may rewrite the tag, so the journal gets the id instead. If that fails, the entry with
+        // the tag stays.
         if let (Some((entry, _)), Ok(exact)) =
             (self.made.last_mut(), self.planter.journal.note(Change::Created(record.clone())))
         {

@@ -32,7 +32,7 @@ pub fn add_output(
     let current = read.turns.iter().rposition(|turn| turn.user.as_ref() == sent.last()).unwrap_or(0);
     let Some(turn) = transcript.turns.last_mut() else { return read.ending };
     for (position, own) in read.turns.into_iter().enumerate() {
-        // The service wrote it, whoever it says spoke.
+        // A user's message that we did not send is the service's own output.
         turn.events.extend(own.user.filter(|text| !sent.contains(text)).map(Event::Shown));
         for event in own.events.into_iter().filter(|it| !matches!(it, Event::Reply(text) if text.is_empty()))
         {
