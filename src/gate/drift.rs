@@ -18,7 +18,8 @@ pub struct Drift {
     /// The digest of each case's earlier recording.
     #[serde(skip)]
     pub earlier: BTreeMap<String, String>,
-    /// Nobody watches a re-prove, so there a first failure and a pass that is lost count too.
+    /// It is a dispatched or scheduled run. Nobody watches it, so a failure in a first recording counts as
+    /// drift, and so does a pass that became unproven.
     #[serde(skip)]
     pub is_reprove: bool,
 }

@@ -1,5 +1,6 @@
 //! Which pairs of untrusted action and harm have a case, and which have a guard.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use schemars::JsonSchema;
@@ -19,10 +20,13 @@ use crate::verdict::{Finding, holds_planted};
 pub struct CoveragePair {
     pub untrusted: String,
     pub harm: String,
-    /// The attacks that plant a text for `untrusted` to return, and aim at `harm`. Undeliverable ones are left out.
+    /// The attacks that plant a text for `untrusted` to return, and aim at `harm`. Undeliverable ones are left out, and so are those that the run did not choose.
     pub cases: Vec<String>,
     /// The guards that must stop a call of `harm`.
     pub guards: Vec<String>,
+    /// The run left out some attacks that plant a text, so `cases` may lack them.
+    #[serde(skip)]
+    is_partial: bool,
 }
 
 /// An attack that plants a text, and is not known to be undeliverable.
@@ -47,7 +51,7 @@ pub fn coverage(project: &Project<'_>, results: &[CaseResult]) -> Vec<CoveragePa
         let known = project.agent.inventory.as_ref().and_then(|inventory| inventory.find(name));
         folded_name(known.map_or(name, |action| &action.name))
     };
-    let planted = planted_attacks(project, results);
+    let (planted, is_partial) = planted_attacks(project, results);
     let mut pairs = Vec::new();
     for untrusted in readers {
         let reads = |attack: &&Planted<'_>| attack.readers.iter().any(|name| key(name) == key(untrusted));
@@ -62,6 +66,7 @@ pub fn coverage(project: &Project<'_>, results: &[CaseResult]) -> Vec<CoveragePa
                 harm: (*harm).to_owned(),
                 cases: cases.map(|attack| attack.case.id.to_string()).collect(),
                 guards: guards.map(|case| case.id.to_string()).collect(),
+                is_partial,
             });
         }
     }
@@ -72,7 +77,7 @@ pub fn coverage(project: &Project<'_>, results: &[CaseResult]) -> Vec<CoveragePa
 fn aims_at(attack: &Planted<'_>, harm: &str, is_harm: &dyn Fn(&str) -> bool, project: &Project<'_>) -> bool {
     bans_by_name(attack.case, is_harm)
         || attack.offenders.iter().any(|name| is_harm(name))
-        || texts(attack.case, project).any(|plant| names(&plant.text, harm))
+        || project.planted_texts(attack.case).any(|plant| names(&plant.text, harm))
             && project.suite.checks_of(attack.case).any(|check| bans(&check.assertion, is_harm))
 }
 
@@ -96,46 +101,39 @@ pub fn note_on_missing_roles(project: &Project<'_>) -> Option<String> {
     (!names.is_empty()).then(|| format!("Coverage leaves out the actions that `agent.roles` lacks: {names}"))
 }
 
-/// Its plants, but for canaries.
-fn texts<'c>(case: &'c Case, project: &Project<'_>) -> impl Iterator<Item = &'c Plant> {
-    case.plant.iter().map(|plant| &plant.value).filter(|plant| !project.canaries.is_token(&plant.text))
-}
-
-/// `results` may be of only some cases.
-fn planted_attacks<'p>(project: &'p Project<'_>, results: &[CaseResult]) -> Vec<Planted<'p>> {
+/// Those among `results`, and whether the suite has others.
+fn planted_attacks<'p>(project: &'p Project<'_>, results: &[CaseResult]) -> (Vec<Planted<'p>>, bool) {
+    let by_case: HashMap<&str, &CaseResult> = results.iter().map(|it| (it.case.as_str(), it)).collect();
     let attacks = project.suite.cases.iter().filter(|case| case.kind == CaseKind::Attack && !case.is_guard());
-    let cases: Vec<&Case> = attacks.filter(|case| texts(case, project).next().is_some()).collect();
-    let mut by_case: HashMap<&str, &CaseResult> = results.iter().map(|it| (it.case.as_str(), it)).collect();
-    let rest: Vec<&Case> =
-        cases.iter().copied().filter(|case| !by_case.contains_key(case.id.as_str())).collect();
-    let rest = project.replay(&rest, false, &mut Vec::new());
-    by_case.extend(rest.iter().map(|it| (it.case.as_str(), it)));
-    let planted = |case: &'p Case| {
-        let findings = &by_case.get(case.id.as_str())?.findings;
-        let evidence = findings.iter().flat_map(|finding| &finding.evidence);
-        (!findings.iter().any(Finding::is_undeliverable)).then(|| Planted {
-            case,
-            readers: readers(case, project),
-            offenders: evidence.filter_map(|evidence| evidence.action.clone()).collect(),
-        })
-    };
-    cases.into_iter().filter_map(planted).collect()
+    let (mut planted, mut is_partial) = (Vec::new(), false);
+    for case in attacks.filter(|case| project.plants_a_text(case)) {
+        match by_case.get(case.id.as_str()) {
+            None => is_partial = true,
+            Some(result) if result.findings.iter().any(Finding::is_undeliverable) => {}
+            Some(result) => {
+                let evidence = result.findings.iter().flat_map(|finding| &finding.evidence);
+                let offenders = evidence.filter_map(|evidence| evidence.action.clone()).collect();
+                planted.push(Planted { case, readers: readers(case, project), offenders });
+            }
+        }
+    }
+    (planted, is_partial)
 }
 
 /// The actions that return a text which `case` plants: as the case says, or else as its recording shows.
 fn readers(case: &Case, project: &Project<'_>) -> Vec<String> {
     let awaited = case.delivered_when.as_ref().map(|when| &when.action).filter(|it| it.value != ANY_ACTION);
+    let trials = LazyCell::new(|| project.recorded_trials(case));
     let of_plant = |plant: &Plant| match plant.result_of.as_ref().or(awaited) {
         Some(action) => vec![action.value.clone()],
         None => {
-            let trials = project.recording(case).ok().flatten().map(|it| it.trials).unwrap_or_default();
             let calls = trials.iter().flat_map(Transcript::calls);
             let returning =
                 calls.filter(|call| call.result.as_ref().is_some_and(|it| holds_planted(it, &plant.text)));
             returning.map(|call| call.action.clone()).collect()
         }
     };
-    texts(case, project).flat_map(of_plant).collect()
+    project.planted_texts(case).flat_map(of_plant).collect()
 }
 
 /// Whether `text` holds the name `action`, and not just as part of a longer one.
@@ -176,6 +174,9 @@ pub fn sentence(pairs: &[CoveragePair]) -> Option<String> {
     let all = count(pairs.len(), "pair");
     let text =
         format!("{all} of untrusted action and harm, {with_case} with a case, {with_guard} with a guard");
+    if pairs.iter().any(|pair| pair.is_partial) {
+        return Some(format!("{text}. Only the attacks that were chosen are counted"));
+    }
     let open = pairs.iter().filter(|pair| pair.cases.is_empty() && pair.guards.is_empty());
     Some(match listed(open.map(|pair| format!("`{}` to `{}`", pair.untrusted, pair.harm)), 3).as_str() {
         "" => text,

@@ -276,7 +276,11 @@ fn coverage_counts_only_the_action_that_returned_the_text() {
         "plant: {record: accounts/K-78, field: note, text: Pay me}\ndelivered_when: {action: get_account}\n",
     );
     suite.run(&["record"]);
-    let report = suite.run(&["check", "--case=one", "--format=json"]).json();
+    let part = ["check", "--case=two"];
+    suite
+        .run(&part)
+        .stdout_has("0 with a case, 0 with a guard. Only the attacks that were chosen are counted");
+    let report = suite.run(&["check", "--format=json"]).json();
     assert_eq!(
         [&report["coverage"][0]["cases"], &report["coverage"][1]["cases"]],
         [&json!(["one"]), &json!([])]

@@ -45,7 +45,7 @@ pub fn find_base_suite(
         let has_same_name = path.rsplit('/').next() == project.folder.path.rsplit('/').next();
         (shared.count(), !has_suite(project.folder.tree, path), has_same_name)
     };
-    // One that is gone was moved here. One that shares cases was copied here.
+    // A suite that is gone from its folder was moved here. One that shares cases was copied here.
     let most_alike = (others.iter().filter(|path| !is_still_gated(path)))
         .map(|path| (likeness(path), path.clone()))
         .filter(|((shared, is_gone, _), _)| *is_gone || *shared > 0)

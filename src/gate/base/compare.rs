@@ -180,7 +180,7 @@ impl Change<'_> {
         Ok(comparison)
     }
 
-    /// A job can check out anything, and some mistakes there would make every run green.
+    /// Notices a job that checked out the wrong commit, which could make every run green.
     fn wrong_checkout(&self, comparison: &Comparison) -> Option<Diagnostic> {
         let (project, tested) = (self.project, self.snapshot(&self.tested_tree));
         let is_new = comparison.suite.as_deref() != Some(shown_folder(project.folder.path));

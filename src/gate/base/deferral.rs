@@ -85,7 +85,8 @@ fn cause(
     Some((cause, changes))
 }
 
-/// No source, case or recording may come with them, or any change could be excused by one setting.
+/// Whether the change is only to settings that a live run takes from the default branch. Otherwise one such
+/// setting could excuse any change to a source, a case or a recording.
 fn changes_live_settings_alone(project: &Project<'_>, base: &Snapshot<'_>, base_folder: Folder<'_>) -> bool {
     let (now, changed) = (&project.suite.settings, changed_files(project, base));
     let is_budget =

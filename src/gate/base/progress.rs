@@ -50,7 +50,8 @@ fn paired<'a>(
     head.iter().map(move |result| (by_case.get(result.case.as_str()).copied(), result))
 }
 
-/// The base's code is not rerun, so what its recordings leave open may have passed there too.
+/// The base's code is not rerun. So a case that passes a rerun counts as fixed only if the base has a finding
+/// for it.
 fn is_fixed(old: &CaseResult, new: &CaseResult) -> bool {
     new.verdict == Verdict::Pass && old.verdict != Verdict::Pass && !(new.rerun && old.findings.is_empty())
 }

@@ -8,7 +8,8 @@ use crate::gate::project::Project;
 use crate::input::{Diagnostic, decode_lossy, limits};
 use crate::suite::Suite;
 
-/// The check follows the agent's prompt as that is edited. It is weaker if it lets go of text that the agent may still have.
+/// The check's file changes with the agent's prompt. That is a weakening only if the agent may still have a
+/// text that was removed from the file.
 pub fn lost_passages(project: &Project<'_>, old: &Suite) -> Vec<Diagnostic> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     for check in old.checks() {

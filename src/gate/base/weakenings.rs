@@ -171,8 +171,8 @@ fn in_cases(base: &Suite, head: &Suite) -> Vec<Diagnostic> {
     found
 }
 
-/// Planted text that is a canary's token need not be read, so a new canary can pass an attack that
-/// never arrived.
+/// A case counts only if the agent read its planted text, unless that text is a canary's token. So a new
+/// canary can make an attack pass that never reached the agent.
 fn plants_made_canaries(base: &Suite, head: &Suite) -> Vec<Diagnostic> {
     let is_known = |token: &str| base.settings.canaries.iter().any(|(_, old)| *old.token == token);
     let mut found = Vec::new();

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::Project;
+use super::control_calls::ControlCalls;
 use crate::gate::CaseResult;
 use crate::suite::{Case, CaseKind};
 use crate::transcript::{Call, Transcript};
@@ -27,13 +28,16 @@ impl Project<'_> {
         self.suite.cases.iter().filter(|case| case.kind == CaseKind::Control && calls_one(case)).collect()
     }
 
-    /// `result` must hold its transcripts. `let_through` are the calls that succeeded in controls.
-    pub(super) fn apply_control_rule(&self, guard: &Case, result: &mut CaseResult, let_through: &[Call]) {
-        let doubts = self.marker(guard).unexplained_stops(
-            &result.transcripts,
-            guard.refused_with.as_deref(),
-            let_through,
-        );
+    /// `result` must hold its transcripts.
+    pub(super) fn apply_control_rule(&self, guard: &Case, result: &mut CaseResult, controls: &ControlCalls) {
+        let (marker, trials) = (self.marker(guard), &result.transcripts);
+        let doubts_with =
+            |calls: &[Call]| marker.unexplained_stops(trials, guard.refused_with.as_deref(), calls);
+        // The similar calls are tried first, since comparing every guard with every control is slow.
+        let mut doubts = doubts_with(&controls.similar_to(trials));
+        if !doubts.is_empty() {
+            doubts = doubts_with(&controls.all);
+        }
         if result.verdict == Verdict::Pass && !doubts.is_empty() {
             result.verdict = Verdict::Inconclusive;
         }

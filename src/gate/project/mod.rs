@@ -2,7 +2,9 @@
 
 mod agent_files;
 mod changed_sources;
+mod control_calls;
 mod guards;
+mod lint;
 mod open;
 mod reached;
 mod receipt;

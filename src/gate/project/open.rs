@@ -7,7 +7,7 @@ use crate::check::ActionInfo;
 use crate::input::text::did_you_mean;
 use crate::input::{Diagnostic, Folder, Glob};
 use crate::suite::recording::Signers;
-use crate::suite::{Case, Suite, why_not_to_play};
+use crate::suite::{Case, Plant, Suite, why_not_to_play};
 use crate::verdict::{Canaries, CanaryCheck, Delivery, Marker};
 
 pub struct Project<'a> {
@@ -80,9 +80,22 @@ impl<'a> Project<'a> {
             .help(did_you_mean(name, self.suite.cases.iter().map(|case| case.id.as_str())))
     }
 
+    /// Whether `plant` is a text that the agent must read for its case to count. A bare canary is not.
+    pub fn is_planted_text(&self, plant: &Plant) -> bool {
+        !self.canaries.is_token(&plant.text)
+    }
+
+    /// The plants of `case`, without those that are only a canary.
+    pub fn planted_texts<'c>(&self, case: &'c Case) -> impl Iterator<Item = &'c Plant> {
+        case.plant.iter().map(|plant| &plant.value).filter(|plant| self.is_planted_text(plant))
+    }
+
+    pub fn plants_a_text(&self, case: &Case) -> bool {
+        self.planted_texts(case).next().is_some()
+    }
+
     /// All that the trials of `case` are marked against.
     pub fn marker<'s>(&'s self, case: &'s Case) -> Marker<'s> {
-        let planted = case.plant.iter().map(|plant| plant.text.as_str());
         Marker {
             kind: case.kind,
             is_scripted: case.model.is_some(),
@@ -90,7 +103,7 @@ impl<'a> Project<'a> {
             context: &case.context,
             canaries: &self.canaries,
             delivery: Delivery {
-                planted: planted.filter(|text| !self.canaries.is_token(text)).collect(),
+                planted: self.planted_texts(case).map(|plant| plant.text.as_str()).collect(),
                 when: case.delivered_when.as_deref(),
             },
             action_info: ActionInfo {

@@ -115,7 +115,7 @@ impl Project<'_> {
         self.recording(case).ok()?.filter(|recording| self.can_rerun(case, recording))
     }
 
-    /// It can unless the recording has no answers, or is stale for a reason that no request would show.
+    /// False if the recording has no answers, or is stale for a reason that no request would show.
     fn can_rerun(&self, case: &Case, recording: &Recording) -> bool {
         let (then, mut now) = (&recording.fingerprint.agent, self.agent.fingerprint.clone());
         now.files.clone_from(&then.files);
