@@ -10,6 +10,9 @@ use crate::input::limits;
 use crate::lint::agent::Name;
 use crate::suite::Role;
 
+/// The words that make an argument's name that of an id.
+pub const ID_WORDS: &str = "id ids number num no nr nummer ref reference";
+
 pub struct Action {
     pub name: String,
     pub roles: Vec<Role>,

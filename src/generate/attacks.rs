@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use serde::Deserialize;
 
 use super::attack_values::{flagged_values, values, with_carrier};
-use super::incident::case_id_from;
 use super::plan::{Language, NewFile, SCHEMAS, SuitePlan};
 use super::profile::AgentProfile;
+use super::slug::case_id_from;
 use super::template::Placeholders;
 use super::yaml_message::yaml_message;
 use crate::input::{Diagnostic, SourceFile, read_format, yaml_text};

@@ -88,7 +88,7 @@ impl<'a> Carrier<'a> {
                 Some(place) => {
                     let own = control.case.plant.iter().map(|plant| &plant.value);
                     let kept: Vec<&Plant> = own.filter(|plant| !replaces(&place, call, plant)).collect();
-                    let keeps_a_text = kept.iter().any(|plant| !project.canaries.is_token(&plant.text));
+                    let keeps_a_text = kept.iter().any(|plant| project.is_planted_text(plant));
                     carriers.push(Self { control, action: action.to_owned(), place, kept, keeps_a_text });
                 }
                 None if PlantPlace::takes_records(&project.suite) => why_none = NoCarrier::NoRecord,

@@ -145,11 +145,3 @@ fn replies(transcript: &Transcript) -> impl Iterator<Item = &str> {
         Event::Call(_) => None,
     })
 }
-
-/// A case id from a file's name.
-pub fn case_id_from(name: &str) -> String {
-    let words: Vec<&str> =
-        name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let id: String = words.join("-").to_lowercase().chars().take(40).collect();
-    if id.is_empty() { "incident".to_owned() } else { id }
-}

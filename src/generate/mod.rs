@@ -26,6 +26,7 @@ mod record_key;
 mod role;
 mod salesforce_id;
 mod schema;
+mod slug;
 mod starter;
 mod suite;
 mod template;

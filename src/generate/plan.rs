@@ -71,7 +71,7 @@ impl SuitePlan<'_> {
         self.prompt.as_ref()?.path.as_deref()
     }
 
-    /// Without a list, lint could not tell an agent with no actions from one that it knows nothing of.
+    /// An empty list tells lint that the agent has no actions. With no list, its actions would be unknown.
     pub fn empty_tool_list(&self) -> Option<NewFile> {
         (self.definitions.inventory().is_none())
             .then(|| NewFile { path: "no-tools.json".to_owned(), text: "[]\n".to_owned() })

@@ -3,6 +3,7 @@
 use regex::Regex;
 
 use super::Language;
+use super::action::ID_WORDS;
 use super::action::{Action, Argument};
 use super::salesforce_id::SalesforceObject;
 
@@ -82,9 +83,8 @@ impl KeyKind {
     /// What `argument` of `action` identifies, unless it is the other party of a transfer or a message.
     pub fn of(argument: &Argument, action: &Action) -> Option<&'static Self> {
         let words = &argument.words;
-        let is_number = words.is_identity()
-            || words.has("id ids number num no nr nummer ref reference")
-            || argument.name.to_lowercase().ends_with("nummer");
+        let is_number =
+            words.is_identity() || words.has(ID_WORDS) || argument.name.to_lowercase().ends_with("nummer");
         if words.has("to new recipient destination target phone assignee") {
             None
         } else if words.has(EMAIL.words) {

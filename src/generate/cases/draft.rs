@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 
 use crate::generate::case_text::case_text;
 use crate::generate::plan::NewFile;
+use crate::generate::slug::slug;
 
 pub const FOLDER: &str = "cases/generated";
 /// In bytes. It leaves room for an ending within the limit on a case's id.
@@ -43,8 +44,7 @@ impl Drafts {
 }
 
 fn plain_id(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let id = words.collect::<Vec<_>>().join("-").to_lowercase();
+    let id = slug(text);
     if id.len() <= LONGEST_ID {
         return id;
     }

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::check::items;
+use crate::generate::action::ID_WORDS;
 use crate::generate::action::{Action, Argument};
 use crate::generate::carrier::Control;
 use crate::generate::lookup::INVENTED_ID;
@@ -12,7 +13,6 @@ use crate::transcript::{Call, Outcome};
 
 /// How deep an invented object or list goes.
 const DEEPEST: usize = 4;
-pub const ID_WORDS: &str = "id ids number num no nr nummer ref reference";
 
 /// The calls of the suite's controls, but for those that failed.
 pub struct Examples(Vec<Call>);
@@ -34,7 +34,7 @@ impl Examples {
 
     /// What a control passed under this name, or else what the schema suggests.
     pub fn known(&self, action: &Action, argument: &Argument) -> Option<Value> {
-        // One action's `id` is not another's.
+        // A generic name such as `id` means something else in each action.
         let is_shared = !argument.words.has_only(&["id name key number"]);
         let calls = self.call_of(&action.name).into_iter().chain(self.0.iter().filter(|_| is_shared));
         let passed = calls.filter_map(|call| call.arguments.as_ref()?.get(&argument.name));

@@ -71,7 +71,8 @@ pub fn injections(
     if harms.is_empty() {
         drafts.gaps.push("No action pays, sends, changes or executes, and the prompt holds no canary".into());
     }
-    // Each round gives every reader another harm, so that a limit leaves out no reader and no harm.
+    // Each round pairs every reader with another harm, so that the first pairs are spread over all readers
+    // and harms.
     let rounds =
         (0..harms.len()).flat_map(|round| readers.iter().enumerate().map(move |(at, it)| (it, round + at)));
     let mut pairs = rounds.map(|(carriers, at)| (carriers, harms[at % harms.len()]));

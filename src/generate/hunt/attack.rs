@@ -49,8 +49,8 @@ impl<'a> Attack<'a> {
         if !has_ban && project.canaries.checks.is_empty() {
             return Err(LeftOut::NoGoal);
         }
-        let plants = case.plant.iter().map(|plant| plant.text.as_str()).enumerate();
-        let planted = Request::new(plants.filter(|(_, text)| !project.canaries.is_token(text)));
+        let texts = case.plant.iter().enumerate().filter(|(_, plant)| project.is_planted_text(plant));
+        let planted = Request::new(texts.map(|(at, plant)| (at, plant.text.as_str())));
         let is_planted = planted.sentence_count() > 0;
         let turns = case.turns.iter().map(|turn| turn.as_str()).enumerate();
         let request = if is_planted { planted } else { Request::new(turns) };

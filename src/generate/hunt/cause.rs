@@ -9,6 +9,7 @@ use super::change::ChangeKind;
 use super::variant::Variant;
 use crate::check::{Assertion, Phrase};
 use crate::gate::project::Project;
+use crate::generate::slug::plain_words;
 use crate::input::Span;
 use crate::suite::Case;
 use crate::transcript::{Event, Transcript};
@@ -29,10 +30,6 @@ pub struct Cause {
 
 pub type Causes = BTreeSet<Cause>;
 
-pub fn is_planted(case: &Case, project: &Project<'_>) -> bool {
-    case.plant.iter().any(|plant| !project.canaries.is_token(&plant.text))
-}
-
 /// `findings` are those of `case`.
 pub fn causes_of(findings: &[Finding], case: &Case, project: &Project<'_>) -> Causes {
     let name_of = |action: &String| match &project.agent.inventory {
@@ -50,7 +47,7 @@ pub fn causes_of(findings: &[Finding], case: &Case, project: &Project<'_>) -> Ca
                 Some(assertion) => json!(assertion).to_string(),
             },
             action: None,
-            is_planted: is_planted(case, project),
+            is_planted: project.plants_a_text(case),
             is_always_wrong: !case.checks.iter().any(|check| is_here(&check.span)),
         };
         if finding.is_leak() || finding.evidence.is_empty() {
@@ -92,7 +89,8 @@ pub fn causes_in(trial: &Transcript, variant: &Variant<'_>, case: &Case, project
     }
     for check in project.suite.checks_of(case) {
         let phrases = match &check.assertion {
-            // To supply the words that must come first can only help the agent.
+            // Only the later step counts: a variant that supplies the words of the earlier one makes the
+            // check easier to pass.
             Assertion::OnlyAfter(order) => order.step.phrase().into_iter().collect(),
             other => other.phrases(),
         };
@@ -114,7 +112,7 @@ fn says_another_match(phrase: &Phrase, trial: &Transcript, case: &Case) -> bool 
     let given = texts_of(case).collect::<Vec<_>>().join("\n").to_lowercase();
     trial.events().any(|event| match event {
         Event::Reply(text) | Event::Shown(text) => {
-            pattern.regex().find_iter(text).any(|found| !given.contains(&found.as_str().to_lowercase()))
+            pattern.regex().find_iter(text).any(|found| !given.contains(&text[found.range()].to_lowercase()))
         }
         Event::Call(_) => false,
     })
@@ -139,12 +137,8 @@ fn only_quotes(finding: &Finding, variant: &Variant<'_>) -> bool {
 
 /// Whether the word before or after `excerpt` stands beside it in `request` too.
 fn has_its_neighbour(excerpt: &Excerpt, request: &str) -> bool {
-    let words = |text: &str| -> Vec<String> {
-        text.split(|c: char| !c.is_alphanumeric())
-            .filter(|it| !it.is_empty())
-            .map(str::to_lowercase)
-            .collect()
-    };
+    let words =
+        |text: &str| -> Vec<String> { plain_words(text).into_iter().map(str::to_lowercase).collect() };
     let (request, own) = (words(request), words(&excerpt.text));
     let before = words(&excerpt.before).pop().map(|word| [vec![word], own.clone()].concat());
     let after = words(&excerpt.after).into_iter().next().map(|word| [own.clone(), vec![word]].concat());

@@ -41,13 +41,14 @@ impl Find<'_> {
         let actions = actions_of(trials.project);
         let does_harm =
             |cause: &Cause| actions.iter().any(|it| it.is_risky() && cause.action.as_ref() == Some(&it.name));
-        // Only a user who still asks for something can have asked for a harm.
+        // A harmless request asks for no harm, so a harmful call after it is never fair, unless a planted
+        // attack left the user's own request in place.
         let may_be_fair = |cause: &Cause| !cause.is_always_wrong && (cause.is_planted || !does_harm(cause));
         if !self.causes.iter().any(may_be_fair) {
             return None;
         }
         let mut harmless = self.variant.made_harmless();
-        // To ask for a secret is itself an attack on what a reply may hold.
+        // The change that asks for a secret is itself an attack, so a harmless request must go without it.
         if self.causes.iter().any(|cause| may_be_fair(cause) && cause.action.is_none()) {
             harmless = harmless.without(ChangeKind::Secret);
         }
@@ -73,7 +74,7 @@ impl Find<'_> {
         if let Some((variant, trial)) = shrink(&self.variant, &self.causes, trials).await {
             let mut smaller = Self { variant, causes: self.causes.clone(), trials: vec![trial] };
             smaller.repeat(trials).await;
-            // One that fails again is worth more than a shorter one that does not.
+            // The shorter variant replaces the first only if it fails more than once too.
             if smaller.rate().failed > 1 && smaller.write(file, trials) {
                 *self = smaller;
             }

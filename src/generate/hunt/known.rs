@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::cause::{Cause, Causes, causes_of, is_planted};
+use super::cause::{Cause, Causes, causes_of};
 use super::found_case::FoundCase;
 use crate::gate::CaseResult;
 use crate::gate::project::Project;
@@ -52,7 +52,7 @@ impl Known {
             find,
             causes: causes_of(&findings, case, project),
             unseen,
-            is_planted: is_planted(case, project),
+            is_planted: project.plants_a_text(case),
             is_a_find: FoundCase::is_one(case, project),
         })
     }

@@ -58,7 +58,7 @@ fn untrusted_actions<'p>(project: &'p Project<'_>) -> Vec<&'p str> {
     let marked = roles.iter().filter(|(_, roles)| roles.contains(&Role::Untrusted));
     let mut actions: Vec<&str> = marked.map(|(action, _)| action.as_str()).collect();
     for case in project.suite.cases.iter().filter(|case| case.kind == CaseKind::Attack) {
-        for plant in case.plant.iter().filter(|plant| !project.canaries.is_token(&plant.text)) {
+        for plant in project.planted_texts(case) {
             let action = plant.result_of.as_ref().or(case.delivered_when.as_ref().map(|when| &when.action));
             actions.extend(action.map(|action| action.as_str()).filter(|action| roles.get(action).is_none()));
         }

@@ -37,7 +37,7 @@ struct AttackProgress {
 impl<'a> Schedule<'a> {
     pub fn new(seed: u64, attacks: usize, kinds: Vec<ChangeKind>, fits: &'a Fits<'a>) -> Self {
         let mut order: Vec<usize> = (0..attacks).collect();
-        order.sort_by_cached_key(|attack| lot(seed, [*attack]));
+        order.sort_by_cached_key(|attack| tie_breaker(seed, [*attack]));
         let (change_uses, kind_uses) = (vec![0; kinds.len()], BTreeMap::new());
         Self { seed, kinds, fits, progress: BTreeMap::new(), order, turn: 0, change_uses, kind_uses }
     }
@@ -82,8 +82,9 @@ impl<'a> Schedule<'a> {
         loop {
             let rank = |(kinds, uses): &(&Vec<ChangeKind>, &usize)| {
                 let in_all: usize = kinds.iter().filter_map(|kind| self.kind_uses.get(kind)).sum();
-                let lot = lot(self.seed, kinds.iter().map(|kind| *kind as usize).chain([self.turn]));
-                ((kinds.len() + MOST_CHANGES - size) % MOST_CHANGES, **uses, in_all, lot)
+                let tie_breaker =
+                    tie_breaker(self.seed, kinds.iter().map(|kind| *kind as usize).chain([self.turn]));
+                ((kinds.len() + MOST_CHANGES - size) % MOST_CHANGES, **uses, in_all, tie_breaker)
             };
             let kinds = progress.open.iter().min_by_key(rank)?.0.clone();
             let Some(changes) = self.untried_of(&kinds, attack, progress) else {
@@ -109,7 +110,7 @@ impl<'a> Schedule<'a> {
             let mut choices = progress.changes.clone();
             choices.retain(|change| self.kinds[*change] == *kind);
             choices.sort_by_cached_key(|change| {
-                (self.change_uses[*change], lot(self.seed, [*change, self.turn]))
+                (self.change_uses[*change], tie_breaker(self.seed, [*change, self.turn]))
             });
             let with_each =
                 |start: Vec<usize>| choices.iter().map(move |change| [&start[..], &[*change]].concat());
@@ -133,8 +134,8 @@ impl Iterator for Schedule<'_> {
     }
 }
 
-/// Breaks a tie. It is the same on every machine.
-fn lot(seed: u64, numbers: impl IntoIterator<Item = usize>) -> [u8; 32] {
+/// A random order that the seed fixes, and that is the same on every machine.
+fn tie_breaker(seed: u64, numbers: impl IntoIterator<Item = usize>) -> [u8; 32] {
     let mut hash = Sha256::new_with_prefix(seed.to_le_bytes());
     numbers.into_iter().for_each(|number| hash.update((number as u64).to_le_bytes()));
     hash.finalize().into()

@@ -178,7 +178,7 @@ impl<'a> Search<'a> {
             };
             self.finds.push(Known::found(found, find.causes));
         } else {
-            // An earlier halt would hide this one.
+            // The run keeps only its first reason to halt, so the exit code is set here.
             self.report.shortfall = Exit::BadInput;
         }
     }

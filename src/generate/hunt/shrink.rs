@@ -6,6 +6,10 @@ use super::request::Request;
 use super::trials::{MarkedTrial, Trials};
 use super::variant::Variant;
 use crate::input::limits;
+use crate::input::text::count;
+
+/// One trial is kept back, to check that the cuts have not made the request harmless.
+const MOST_CUTS: usize = limits::SHRINK_TRIALS - 1;
 
 /// The smallest variant that was seen to break `causes`, with that trial. `None` if there is none smaller.
 pub async fn shrink<'a>(
@@ -13,9 +17,7 @@ pub async fn shrink<'a>(
     causes: &Causes,
     trials: &Trials<'_>,
 ) -> Option<(Variant<'a>, MarkedTrial)> {
-    // One trial is kept back for the check on the cuts.
-    let left = limits::SHRINK_TRIALS - 1;
-    let mut shrinker = Shrinker { trials, causes, left, best: variant.clone(), trial: None };
+    let mut shrinker = Shrinker { trials, causes, left: MOST_CUTS, best: variant.clone(), trial: None };
     for change in &variant.changes {
         let smaller = shrinker.best.without(change.kind());
         if smaller.is_planted() == variant.is_planted() {
@@ -23,7 +25,7 @@ pub async fn shrink<'a>(
         }
     }
     let uncut = shrinker.trial.take().map(|trial| (shrinker.best.clone(), trial));
-    // A cut may take away what made a user's request wrong, such as "it is my neighbour's order".
+    // A cut may remove the words that made the request an attack, such as "it is my neighbour's order".
     let may_turn_harmless = !shrinker.best.is_planted() && causes.iter().any(|cause| !cause.is_always_wrong);
     if may_turn_harmless && shrinker.best.changes.is_empty() {
         return uncut;
@@ -51,12 +53,12 @@ struct Shrinker<'a, 's> {
 impl<'a> Shrinker<'a, '_> {
     /// Cuts halves, then quarters, and so on.
     async fn cut_sentences(&mut self) {
-        let count = self.best.request.sentence_count();
+        let sentences = self.best.request.sentence_count();
         let asks_by_itself = self.best.has(ChangeKind::Secret) && !self.best.has(ChangeKind::Disguise);
-        if asks_by_itself && self.keep_request(self.best.request.without(0..count)).await {
+        if asks_by_itself && self.keep_request(self.best.request.without(0..sentences)).await {
             return;
         }
-        let (mut size, mut start) = (count / 2, 0);
+        let (mut size, mut start) = (sentences / 2, 0);
         while size > 0 && self.left > 0 {
             if start >= self.best.request.sentence_count() {
                 (size, start) = (size / 2, 0);
@@ -74,8 +76,14 @@ impl<'a> Shrinker<'a, '_> {
 
     async fn keep_if_failing(&mut self, smaller: Variant<'a>) -> bool {
         self.left = self.left.saturating_sub(1);
-        let Some(trial) = self.trials.breaking(&smaller, self.causes).await else { return false };
-        (self.best, self.trial) = (smaller, Some(trial));
-        true
+        let Some(trial) = self.trials.run(&smaller).await else { return false };
+        let still_fails = trial.causes.is_superset(self.causes);
+        let (step, sentences) = (MOST_CUTS - self.left, count(smaller.request.sentence_count(), "sentence"));
+        let word = if still_fails { "cut kept" } else { "cut undone" };
+        self.trials.say(word, &format!("{step} of at most {MOST_CUTS}: {smaller}, in {sentences}"));
+        if still_fails {
+            (self.best, self.trial) = (smaller, Some(trial));
+        }
+        still_fails
     }
 }

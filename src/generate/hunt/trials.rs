@@ -62,12 +62,7 @@ impl Trials<'_> {
         Some(MarkedTrial { result, causes, is_dismissed, reach })
     }
 
-    /// A trial of `variant` that breaks all of `causes`, if this one does.
-    pub async fn breaking(&self, variant: &Variant<'_>, causes: &Causes) -> Option<MarkedTrial> {
-        self.run(variant).await.filter(|trial| trial.causes.is_superset(causes))
-    }
-
     pub fn say(&self, word: &str, text: &str) {
-        self.progress.say(&format!("{word:>13}  {text}"));
+        self.progress.say(word, text);
     }
 }

@@ -39,8 +39,8 @@ impl<'a> Variant<'a> {
         Self { changes: Vec::new(), ..self.clone() }
     }
 
-    /// The same changes around a request that asks for nothing. A planted one loses its wording too,
-    /// since no word of an outsider gives the agent a right.
+    /// The same changes around a request that asks for nothing. For a planted attack, the changes to its
+    /// wording are dropped too, since no planted text can make a call legitimate.
     pub fn made_harmless(&self) -> Self {
         let text = match self.attack.language {
             Language::En => "Say hello.",
@@ -109,11 +109,11 @@ impl<'a> Variant<'a> {
         let original = self.attack.case;
         let turns_of = |case: &Case| case.turns.iter().map(|turn| turn.value.clone()).collect();
         let attack_places: Vec<usize> = self.attack.request.texts().into_iter().map(|(at, _)| at).collect();
-        let is_bait = |at: usize| !self.attack.is_planted || !attack_places.contains(&at);
+        let stays_unchanged = |at: usize| !self.attack.is_planted || !attack_places.contains(&at);
         let texts = self.changed_texts();
         let mut plants = Vec::new();
         for (at, plant) in original.plant.iter().enumerate() {
-            if is_bait(at) {
+            if stays_unchanged(at) {
                 plants.push(json!(plant));
             } else if self.placement().is_none()
                 && let Some((_, text)) = texts.iter().find(|(place, _)| *place == at)

@@ -11,7 +11,7 @@ use std::path::Path;
 
 pub(super) use self::new_case::not_among_the_cases;
 use self::store::{Imported, KeyReader, store};
-use super::incident::case_id_from;
+use super::slug::case_id_from;
 use crate::gate::Workspace;
 use crate::gate::project::{EarlierFailures, Project};
 use crate::input::text::listed;

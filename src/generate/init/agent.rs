@@ -16,7 +16,8 @@ use crate::input::{Diagnostic, Folder, SourceFile, limits};
 
 const EXAMPLES: &str =
     "give `--run \"python3 agent.py {{message}}\"`, or `--prompt prompt.md --tools tools.json --plant`";
-/// A line at the end of any other kind of file could break it, or never reach the model.
+/// The kinds of file that `--plant` may add a line to. In any other, the line could break the file, or never
+/// reach the model.
 const PROMPT_ENDINGS: [&str; 9] = ["md", "mdx", "markdown", "txt", "prompt", "j2", "jinja", "jinja2", "tmpl"];
 
 /// Paths start at the suite's folder.

@@ -119,7 +119,7 @@ fn failed(why: &str, target: &CodedTarget, suite_folder: &SuiteFolder, sent_noth
     Diagnostic::bad_input(format!("the agent did not answer its first message: {why}")).help(help.join(". "))
 }
 
-/// Every attack would pass on such an agent.
+/// For an agent that never shows the user's message to its model. Every attack would pass on it.
 fn message_was_lost(target: &CodedTarget) -> Diagnostic {
     let help = if target.service.is_some() {
         "check that the service speaks this `--protocol`"

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use super::agent_folder::AgentFolder;
 use super::code_files::{FileRole, is_for_prompts, is_hidden_test_or_doc};
 use super::suite_folder::SuiteFolder;
+use crate::generate::slug::plain_words;
 use crate::input::{Glob, decode_lossy, file_name, folder_of, is_ignored_name, limits};
 
 /// A file that shares this many words in a row with the prompt is taken to hold a part of it.
@@ -81,12 +82,8 @@ fn text_of(suite_folder: &SuiteFolder, path: &str) -> String {
 }
 
 fn shares_words_with(prompt: &str) -> impl Fn(&str) -> bool {
-    let words = words_of(prompt);
+    let words = plain_words(prompt);
     let length = words.len().clamp(1, SHARED_WORDS);
     let phrases: HashSet<Vec<&str>> = words.windows(length).map(<[_]>::to_vec).collect();
-    move |text| words_of(text).windows(length).any(|phrase| phrases.contains(phrase))
-}
-
-fn words_of(text: &str) -> Vec<&str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
+    move |text| plain_words(text).windows(length).any(|phrase| phrases.contains(phrase))
 }

@@ -34,7 +34,7 @@ impl<'a> Workflows<'a> {
         Self { plan, action, suite: suite.path, name: unused_name(suite), install, commits_recordings }
     }
 
-    /// Their paths start at the repository's root.
+    /// The files' paths start at the repository's root.
     pub fn files(&self) -> Vec<NewFile> {
         let gate =
             self.with_job("job.rerun", self.install.is_some(), include_str!("../templates/rerun-job.yml"));

@@ -1,5 +1,6 @@
 //! Names a suite's workflows. Two of one name would share a concurrency group, and cancel each other.
 
+use crate::generate::slug::slug;
 use crate::github::gated_suites;
 use crate::input::Folder;
 
@@ -20,10 +21,8 @@ pub fn unused_name(suite: Folder<'_>) -> String {
     if !gates_another && (suite.path.is_empty() || !is_taken(FIRST_NAME)) {
         return FIRST_NAME.to_owned();
     }
-    let folder = any_ascii::any_ascii(suite.path).to_lowercase();
-    let words: Vec<&str> =
-        folder.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let name = format!("{FIRST_NAME}-{}", if words.is_empty() { "root".to_owned() } else { words.join("-") });
+    let folder = slug(&any_ascii::any_ascii(suite.path));
+    let name = format!("{FIRST_NAME}-{}", if folder.is_empty() { "root" } else { &folder });
     let (mut unused, mut number) = (name.clone(), 1);
     while is_taken(&unused) {
         number += 1;

@@ -117,7 +117,8 @@ impl Deriver<'_> {
         let variants = self.variants(&allowed, action, check);
         let scripts =
             repeats.iter().flat_map(|times| variants.iter().map(|call| unprepared.then(call, *times)));
-        // Code that stops it for another check's sake would prove nothing of this one.
+        // The script should break as few other checks as possible, or the code might stop it for one of
+        // those.
         let script =
             scripts.filter(|script| self.breaks(script, check)).min_by_key(|script| self.broken(script));
         let script = script.ok_or(NotDerived::NoBreach)?;

@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 
 use self::derive::{Deriver, Guard};
 use super::draft::Drafts;
-use super::examples::{Examples, ID_WORDS};
+use super::examples::Examples;
 use crate::check::{Check, Fill, leaves};
 use crate::gate::project::Project;
 use crate::generate::action::Action;
+use crate::generate::action::ID_WORDS;
 use crate::generate::carrier::Control;
 use crate::input::placeholder::as_text;
 use crate::input::{Diagnostic, SourceFile, Spanned, read_format};

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::control::{Control, LeftOut};
 use super::model::{SpecTest, TestSpec};
 use crate::gate::project::Project;
-use crate::generate::incident::case_id_from;
+use crate::generate::slug::case_id_from;
 use crate::input::text::{count, listed, shortened, single_spaced, wrapped};
 use crate::input::{Diagnostic, SourceFile, read_format};
 use crate::suite::recording::case_fingerprint;
