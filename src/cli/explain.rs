@@ -71,7 +71,7 @@ pub fn run(args: &Args) -> CommandResult {
     }
     console::complain(narration.outage.map(Diagnostic::warning));
     console::print(&format!("{}. The report's exit code is {}\n", narration.tally, report.exit_code))?;
-    // An exit code that hung on the model would let it fail a job.
+    // The exit code never depends on the model, or the model could fail a job.
     Ok(Exit::Clean)
 }
 

@@ -80,7 +80,7 @@ pub fn acceptance(api: &Api, context: &Context, solo: bool) -> Result<String, No
     Ok(actor.login)
 }
 
-/// The label speaks of the present head, which a re-run of an old run is not testing.
+/// The label is for the present head, and a re-run of an old run tests an earlier one.
 fn tests_latest_commit(api: &Api, context: &Context, pull: &PullRequest) -> Result<bool, ApiError> {
     Ok(match (&context.event, context.head_sha(), &context.sha) {
         // A push takes a pull request out of the queue.
@@ -140,8 +140,8 @@ fn is_fresh_by_runs(api: &Api, pull: &PullRequest, labeller: &User, at: Timestam
     if before.is_empty() && since.is_empty() {
         return Err(no_record());
     }
-    // A head can be withdrawn before the label and pushed again after it. Then the next run on it is
-    // that push's, and not the label's.
+    // A commit can be removed before the label is put on, and pushed again after it. The next run on that
+    // commit is then started by the push, and not by the label.
     let next = since.into_iter().min_by_key(|run| run.created_at);
     Ok(!before.is_empty() && next.is_none_or(|run| run.actor.is_some_and(|actor| actor.is(&labeller.login))))
 }

@@ -184,7 +184,8 @@ fn connect(context: &Context) -> Result<(Octocrab, Runtime), ApiError> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(set_up_error)?;
     let octocrab = {
         let _inside = runtime.enter();
-        // Nothing tends an idle connection between calls, and the server may have closed it.
+        // The runtime does not run between calls, so it would not notice that the server closed an idle
+        // connection.
         let client = net::client(TIMEOUT).map_err(set_up_error)?.pool_idle_timeout(Duration::from_secs(2));
         builder.build_with_reqwest(client.build().map_err(set_up_error)?).map_err(set_up_error)?
     };

@@ -114,7 +114,7 @@ impl Case {
     pub fn trials_under(&self, suite: &Settings) -> usize {
         match self.trials {
             Some(own) => own.get(),
-            // A script leaves nothing to chance.
+            // A script gives the same trial every time.
             None if self.model.is_some() => 1,
             None => suite.trials.get(),
         }

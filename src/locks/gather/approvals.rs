@@ -11,7 +11,7 @@ use crate::locks::evidence::{Approvals, Decision, Event, Review, ReviewState, Re
 use crate::locks::lock::OrClosed;
 use crate::suite::LivePolicy;
 
-/// What only an opt-in needs is not fetched without it.
+/// Evidence that only an opt-in needs is fetched only if the suite has that opt-in.
 pub fn approvals(
     lookup: &Lookup<'_>,
     policy: &LivePolicy,
@@ -60,7 +60,7 @@ struct BranchPolicy {
     custom_branch_policies: bool,
 }
 
-/// One that does not exist protects as little as one with no rules.
+/// An environment that does not exist counts as one with no rules.
 fn environment(lookup: &Lookup<'_>, name: &str) -> OrClosed<Environment> {
     match lookup.api.get(&format!("/environments/{}", url_encoded(name))) {
         Err(error) if error.is_not_found() => Ok(Environment::default()),

@@ -149,7 +149,7 @@ fn is_protected(lookup: &Lookup<'_>, trigger: &OrClosed<Trigger>) -> OrClosed<bo
     trigger.as_ref()?.branch.as_ref().map_or(Ok(false), |name| Ok(branch(lookup, name)?.protected))
 }
 
-/// Anything but a plain no counts as a yes.
+/// Any value other than `false` means that it is shared.
 fn secret_is_shared() -> Option<bool> {
     std::env::var_os(SHARED_SECRET_VARIABLE).map(|answer| answer != "false")
 }

@@ -167,7 +167,8 @@ impl ApprovalRequest<'_> {
     }
 }
 
-/// One good approval is enough. Else the fault of the first says more than `none` does.
+/// One valid approval is enough. If all are invalid, the first one's fault is reported, and with no approval,
+/// `none`.
 fn first_open(rulings: impl Iterator<Item = OrClosed<String>>, none: Closed) -> OrClosed<String> {
     rulings.min_by_key(Result::is_err).unwrap_or(Err(none))
 }
