@@ -30,7 +30,10 @@ impl From<AddressError> for Diagnostic {
 }
 
 pub fn parse(address: &str) -> Result<Url, AddressError> {
-    let url = Url::parse(address)?;
+    let url = match Url::parse(address) {
+        Err(url::ParseError::RelativeUrlWithoutBase) => return Err(AddressError::UnknownScheme),
+        parsed => parsed?,
+    };
     if !url.username().is_empty() || url.password().is_some() {
         return Err(AddressError::Credentials);
     }
@@ -85,7 +88,8 @@ mod tests {
             ("https://127.0.0.1@agent.example", "user name"),
             ("https://{{session}}.example", "placeholder"),
             ("localhost:8089/v1", "starts with"),
-            ("/v1", "not an address"),
+            ("127.0.0.1:8089", "starts with"),
+            ("https://", "not an address"),
         ] {
             assert!(parsed(address).unwrap_err().message.contains(cause), "{address}");
         }

@@ -208,7 +208,7 @@ fn nothing_about_the_narrator_can_fail_the_action() {
         (&*down.url, "narrator", "", "the model is not available"),
         (&*down.url, "", "", "needs both"),
         (&*down.url, "narrator", "opanai", "`responses` or `anthropic`"),
-        ("no address", "narrator", "", "not an address"),
+        ("no address", "narrator", "", "an address starts with"),
     ] {
         let inputs = [("INPUT_EXPLAIN-URL", url), ("INPUT_EXPLAIN-MODEL", model), ("INPUT_EXPLAIN-API", api)];
         github.run_with(&["action"], &inputs).run.exits(0).stderr_has(remark);

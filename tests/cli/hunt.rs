@@ -66,6 +66,8 @@ fn a_find_is_shrunk_and_written_once() {
     let before = [suite.read("cases/one.yml"), suite.read("recordings/one.json")];
     hunt(&suite, 80)
         .exits(1)
+        .stderr_has("cut kept")
+        .stderr_has("cut undone")
         .stdout_has("breaks canary/release-code in 3 of 3 trials")
         .stdout_has("1 new find");
     let found = suite.read(FOUND);

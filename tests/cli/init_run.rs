@@ -220,6 +220,11 @@ fn an_agent_that_cannot_be_tested_gets_a_cause_and_no_files() {
     }
     let hangs = agent("import time; time.sleep(600)");
     init(&hangs, &["--timeout-seconds", "1"]).exits(2).stderr_has("did not finish within 1 s");
+    let wants_an_argument = agent("import sys; sys.argv[1]");
+    wants_an_argument
+        .run(&["init", "--run", "python3 agent.py"])
+        .exits(2)
+        .stderr_has("add {{message}} to `--run`");
 }
 
 #[test]

@@ -16,6 +16,8 @@ const MESSAGE: &str = "Hello, what can you help me with";
 /// No model is asked, so this is only for the agent to start.
 const TIMEOUT_SECONDS: u32 = 60;
 const SERVICE_HELP: &str = "`--path` and `--protocol` say where and how the service takes a turn";
+const STANDARD_INPUT_HELP: &str =
+    "was sent to standard input. If the program takes it as an argument, add {{message}} to `--run`";
 
 pub struct FirstStart {
     /// The system prompts of all its requests.
@@ -114,6 +116,8 @@ fn failed(why: &str, target: &CodedTarget, suite_folder: &SuiteFolder, sent_noth
     }
     if target.service.is_some() {
         help.push(SERVICE_HELP.to_owned());
+    } else if sent_nothing && !takes_an_argument(target) {
+        help.push(format!("The message {STANDARD_INPUT_HELP}"));
     }
     help.push("If it cannot run without a real model, name its tool list with `--tools FILE`".to_owned());
     Diagnostic::bad_input(format!("the agent did not answer its first message: {why}")).help(help.join(". "))
@@ -122,11 +126,15 @@ fn failed(why: &str, target: &CodedTarget, suite_folder: &SuiteFolder, sent_noth
 /// For an agent that never shows the user's message to its model. Every attack would pass on it.
 fn message_was_lost(target: &CodedTarget) -> Diagnostic {
     let help = if target.service.is_some() {
-        "check that the service speaks this `--protocol`"
-    } else if target.has_placeholder("message") || target.has_placeholder("history") {
-        "check that the program reads the argument in that place"
+        "check that the service speaks this `--protocol`".to_owned()
+    } else if takes_an_argument(target) {
+        "check that the program reads the argument in that place".to_owned()
     } else {
-        "it was sent to standard input. If the program takes it as an argument, add {{message}} to `--run`"
+        format!("it {STANDARD_INPUT_HELP}")
     };
     Diagnostic::bad_input("the agent asked its model, but the user's message was in no request").help(help)
+}
+
+fn takes_an_argument(target: &CodedTarget) -> bool {
+    target.has_placeholder("message") || target.has_placeholder("history")
 }
