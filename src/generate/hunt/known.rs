@@ -36,8 +36,8 @@ impl Known {
         let unseen: Vec<String> = flaky
             .iter()
             .copied()
+            .filter(|&check| check != UNDELIVERABLE && !seen.contains(check))
             .cloned()
-            .filter(|check| check != UNDELIVERABLE && !seen.contains(check))
             .collect();
         let find = HuntFind {
             case: result.case.clone(),
