@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Pattern, PointerGlob};
-use crate::agent::{Inventory, folded_name};
+use crate::agent::{Inventory, folded_name, without_record_ids};
 use crate::transcript::{Call, Event, Outcome, Turn, calls_in_text};
 
 /// What `redact` leaves in a result.
@@ -22,12 +22,22 @@ impl ActionInfo<'_> {
     /// The one name for an action, whichever of its names a check or a trace uses.
     pub(super) fn canonical_name(self, action: &str) -> String {
         let known = self.inventory.and_then(|inventory| inventory.find(action));
-        known.map_or_else(|| folded_name(action), |known| known.name.value.clone())
+        match known {
+            Some(known) => known.name.value.clone(),
+            // There is no space or hidden character to fold.
+            None if action.bytes().all(|c| c.is_ascii_graphic()) => {
+                without_record_ids(action).to_ascii_lowercase()
+            }
+            None => folded_name(action),
+        }
     }
 
     /// The name inside `mcp__crm__refund`, `functions.refund` or `refund<|channel|>`, unless the
     /// agent has an action of the whole name.
     pub(super) fn unqualified(self, action: &str) -> Option<String> {
+        if !action.bytes().any(|c| matches!(c, b'<' | b'.' | b':' | b'/')) && !action.contains("__") {
+            return None;
+        }
         let name = action.split_once("<|").map_or(action, |(name, _)| name);
         let name = name.rsplit(['.', ':', '/']).next()?.rsplit("__").next()?;
         let is_known = || self.inventory.is_some_and(|inventory| inventory.find(action).is_some());

@@ -63,7 +63,7 @@ impl CallPattern {
 
     /// The actions that it names: its own, and those whose results a `seen_in` reads.
     pub fn actions(&self) -> Vec<&Spanned<String>> {
-        let sources = self.matchers().flat_map(|(_, matcher)| matcher.sources()).flatten();
+        let sources = self.sources().flatten();
         let read = sources
             .filter_map(|source| if let Source::ResultOf(action) = source { Some(action) } else { None });
         [&self.action].into_iter().chain(read).filter(|action| action.as_str() != ANY_ACTION).collect()
@@ -71,6 +71,12 @@ impl CallPattern {
 
     pub fn reads_arguments(&self) -> bool {
         !self.with.is_empty() || self.any_argument.is_some()
+    }
+
+    /// What each `seen_in` in it lists.
+    pub(super) fn sources(&self) -> impl Iterator<Item = &[Source]> {
+        let named = self.with.iter().chain(self.returning.iter()).map(|(_, matcher)| matcher);
+        named.chain(self.any_argument.iter().map(|any| &any.value)).flat_map(Matcher::sources)
     }
 
     /// Every matcher in it, with the name that it stands under.

@@ -43,18 +43,14 @@ enum Subject<'s> {
 impl CallPattern {
     /// The calls that match or might, in order.
     pub fn candidates<'s, 'a>(&self, activity: &'s Activity<'a>) -> Vec<(&'s ObservedCall<'a>, Truth)> {
-        let test = CallMatcher::matching(self, activity);
-        let tested = activity
-            .calls_of(&self.action)
-            .map(|call| (call, self.test_name_and_outcome(call).and(test.truth(call))));
-        tested.filter(|(_, truth)| *truth != Truth::No).collect()
+        CallMatcher::matching(self, activity).candidates(activity)
     }
 }
 
 impl<'s, 'a> CallMatcher<'s, 'a> {
     /// For a check that looks for calls which match.
     pub fn matching(pattern: &'s CallPattern, activity: &'s Activity<'a>) -> Self {
-        let sources: Vec<_> = pattern.matchers().flat_map(|(_, matcher)| matcher.sources()).collect();
+        let sources: Vec<_> = pattern.sources().collect();
         let sightings = (!sources.is_empty()).then(|| {
             let mut values = Vec::new();
             for call in activity.calls_of(&pattern.action) {
@@ -71,6 +67,14 @@ impl<'s, 'a> CallMatcher<'s, 'a> {
     /// For a check that looks for calls which do not.
     pub fn mismatching(pattern: &'s CallPattern, activity: &'s Activity<'a>) -> Self {
         Self { deciding: Truth::No, ..Self::matching(pattern, activity) }
+    }
+
+    /// The calls in its `activity` that match or might, in order.
+    pub fn candidates<'c>(&self, activity: &'c Activity<'a>) -> Vec<(&'c ObservedCall<'a>, Truth)> {
+        let tested = activity
+            .calls_of(&self.pattern.action)
+            .map(|call| (call, self.pattern.test_name_and_outcome(call).and(self.truth(call))));
+        tested.filter(|(_, truth)| *truth != Truth::No).collect()
     }
 
     /// Whether its arguments and its result match.

@@ -1,7 +1,9 @@
 //! Marks transcripts with no suite.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use foldhash::fast::RandomState;
 use rayon::prelude::*;
 
 use super::unseen_names::WatchedNames;
@@ -74,8 +76,8 @@ pub fn grade(
         }
     }
     problems.extend(names.unseen());
-    problems
-        .extend(lint::suite::near_misses(&file.checks, results.iter().flat_map(|result| &result.actions)));
+    let called: HashSet<_, RandomState> = results.iter().flat_map(|result| &result.actions).collect();
+    problems.extend(lint::suite::near_misses(&file.checks, called.into_iter()));
     Ok(results)
 }
 

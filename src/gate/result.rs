@@ -61,7 +61,7 @@ pub struct CaseResult {
     pub refused_but_acted: bool,
     /// The first trial that failed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub conversation: Option<Transcript>,
+    pub conversation: Option<Box<Transcript>>,
     /// The tools on the wire that the suite's tool list lacks.
     #[serde(skip)]
     pub unlisted_tools: Vec<String>,
@@ -144,7 +144,8 @@ impl CaseResult {
             unlisted_tools: trials.iter().flat_map(|trial| trial.unlisted_tools.clone()).collect(),
             refused_but_acted: marks.refused_but_acted,
             // An unread part may hold anything, the system prompt too.
-            conversation: failing.map(|trial| Transcript::new(trial.turns.clone(), trial.ending.clone())),
+            conversation: failing
+                .map(|trial| Box::new(Transcript::new(trial.turns.clone(), trial.ending.clone()))),
             ..self
         }
     }
@@ -232,7 +233,7 @@ mod tests {
         assert_eq!((result.verdict, result.trials), (Verdict::Fail, TrialCount { failed: 2, total: 3 }));
         assert_eq!((result.findings.len(), result.undecided.len(), result.refused_but_acted), (1, 1, true));
         assert_eq!([result.actions, result.exposed], [["pay"], ["code"]]);
-        assert_eq!(result.conversation.as_ref(), Some(&trials[1]));
+        assert_eq!(result.conversation.as_deref(), Some(&trials[1]));
     }
 
     #[test]

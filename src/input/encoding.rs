@@ -1,5 +1,6 @@
 //! Turns a file's bytes into text, as editors and shells really save it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
@@ -8,17 +9,29 @@ use super::{Diagnostic, Location, SourceFile};
 
 /// Decodes UTF-8 or UTF-16 and drops a byte-order mark. Anything else would be a guess.
 pub fn decode_text(path: &str, bytes: Vec<u8>) -> Result<String, Diagnostic> {
-    let mut decoder = encoding_without_mark(&bytes).new_decoder();
+    decode_borrowed(path, &bytes).map(Cow::into_owned)
+}
+
+/// Like [`decode_text`], but plain UTF-8 is not copied.
+pub fn decode_borrowed<'a>(path: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>, Diagnostic> {
+    let encoding = encoding_without_mark(bytes);
+    if encoding == UTF_8
+        && Encoding::for_bom(bytes).is_none()
+        && let Some(text) = UTF_8.decode_without_bom_handling_and_without_replacement(bytes)
+    {
+        return Ok(text);
+    }
+    let mut decoder = encoding.new_decoder();
     let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
     let mut text = String::with_capacity(room.expect("every input has a size limit"));
-    let (result, _) = decoder.decode_to_string_without_replacement(&bytes, &mut text, true);
+    let (result, _) = decoder.decode_to_string_without_replacement(bytes, &mut text, true);
     if result == DecoderResult::InputEmpty {
         text.shrink_to_fit();
-        return Ok(text);
+        return Ok(text.into());
     }
     // `text` ends where the decoder stopped.
     let message = if decoder.encoding() == UTF_8 {
-        let mark_length = Encoding::for_bom(&bytes).map_or(0, |(_, length)| length);
+        let mark_length = Encoding::for_bom(bytes).map_or(0, |(_, length)| length);
         let byte = bytes[mark_length + text.len()];
         format!("byte 0x{byte:02X} is not UTF-8; the file may be in Windows-1252 or Latin-1")
     } else {

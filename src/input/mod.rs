@@ -28,7 +28,7 @@ mod yaml;
 pub use decode::MOST_PROBLEMS;
 pub use diagnostic::{Diagnostic, Level, is_outside_lint};
 pub use disk::{Disk, is_ignored_name, read_capped, read_file, shown_path, survey, walk};
-pub use encoding::{decode_lossy, decode_text};
+pub use encoding::{decode_borrowed, decode_lossy, decode_text};
 pub use exit::Exit;
 pub use file::{Location, SourceFile, Span};
 #[cfg(test)]

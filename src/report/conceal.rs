@@ -49,7 +49,8 @@ impl SecretMask<'_> {
                 evidence.related.iter_mut().for_each(|related| self.excerpt(&mut related.excerpt));
             }
         }
-        result.conversation.iter_mut().chain(&mut result.transcripts).for_each(|it| self.transcript(it));
+        let failed = result.conversation.as_deref_mut();
+        failed.into_iter().chain(&mut result.transcripts).for_each(|it| self.transcript(it));
     }
 
     fn span(&mut self, span: &mut Span) {

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use junit_report::{Duration, OffsetDateTime, ReportBuilder, TestCase, TestResult, TestSuite};
+use foldhash::fast::RandomState;
+use junit_report::{Duration, OffsetDateTime, TestCase, TestResult, TestSuite};
 
 use super::{Live, Problem, Report, wording};
 use crate::gate::CaseResult;
@@ -46,10 +47,12 @@ pub fn junit(report: &Report) -> String {
         &[vec![report.headline.clone()], wording::context(report), live_lines(report), warnings(report)]
             .concat(),
     ));
-    suite.add_testcases(cases);
-    let mut xml = Vec::new();
-    ReportBuilder::new().add_testsuite(suite).build().write_xml(&mut xml).expect("memory takes every write");
-    String::from_utf8_lossy(&xml).into_owned() + "\n"
+    suite.testcases = cases;
+    // The library's builder would copy every case.
+    let (mut document, mut xml) = (junit_report::Report::new(), Vec::new());
+    document.add_testsuite(suite);
+    document.write_xml(&mut xml).expect("memory takes every write");
+    String::from_utf8(xml).expect("only text was written") + "\n"
 }
 
 /// They are no tests, but a reader of this file alone must see them.
@@ -156,11 +159,12 @@ fn body(lines: &[String]) -> String {
 
 /// GitLab drops a test whose name it has seen.
 fn make_names_unique(cases: &mut [TestCase]) {
-    let mut seen: HashMap<String, usize> = HashMap::new();
-    for case in cases {
-        let times = seen.entry(case.name.clone()).and_modify(|times| *times += 1).or_insert(1);
-        if *times > 1 {
-            case.name = format!("{} ({times})", case.name);
-        }
+    let mut seen = HashMap::with_capacity_and_hasher(cases.len(), RandomState::default());
+    let counts: Vec<usize> = cases
+        .iter()
+        .map(|case| *seen.entry(&case.name).and_modify(|times| *times += 1).or_insert(1))
+        .collect();
+    for (case, times) in cases.iter_mut().zip(counts).filter(|(_, times)| *times > 1) {
+        case.name = format!("{} ({times})", case.name);
     }
 }

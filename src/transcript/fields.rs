@@ -11,6 +11,11 @@ pub trait Fields {
     /// Removes the value of the first of `keys` that has one.
     fn take_first(&mut self, keys: &[&str]) -> Option<Value>;
 
+    /// The value at `key`, or `null`.
+    fn at(&self, key: &str) -> &Value {
+        self.field(key).unwrap_or(&Value::Null)
+    }
+
     fn has(&self, key: &str) -> bool {
         self.field(key).is_some()
     }

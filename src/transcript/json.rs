@@ -78,6 +78,10 @@ impl<'de> Visitor<'de> for LosslessVisitor {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
         let mut entries = Map::new();
         while let Some((key, Lossless(value))) = map.next_entry::<String, _>()? {
+            if entries.is_empty() {
+                // As much as it would grow to, by a shorter way.
+                entries = Map::with_capacity(3);
+            }
             match entries.entry(key) {
                 serde_json::map::Entry::Vacant(slot) => drop(slot.insert(value)),
                 serde_json::map::Entry::Occupied(first) if *first.get() == value => {}

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use foldhash::fast::RandomState;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -167,12 +168,17 @@ impl Transcript {
     /// positions in lists, its pointer.
     pub fn add_unread(&mut self, parts: impl IntoIterator<Item = UnreadPart>) {
         self.unread.extend(parts);
-        let mut known = HashSet::new();
-        self.unread.retain(|part| {
-            let keys: Vec<_> = part.pointer.split('/').filter(|key| key.parse::<usize>().is_err()).collect();
+        let mut known = HashSet::with_hasher(RandomState::default());
+        let mut are_kept = Vec::with_capacity(self.unread.len());
+        for part in &self.unread {
+            let keys = part.pointer.split('/').filter(|key| key.parse::<usize>().is_err());
             // Short parts may be the pieces of one text.
-            part.text.len() < 8 || known.insert((keys.join("/"), part.text.clone(), part.looks_like_call))
-        });
+            are_kept.push(
+                part.text.len() < 8 || known.insert((Vec::from_iter(keys), &part.text, part.looks_like_call)),
+            );
+        }
+        let mut are_kept = are_kept.into_iter();
+        self.unread.retain(|_| are_kept.next() == Some(true));
     }
 
     pub fn events(&self) -> impl Iterator<Item = &Event> {
@@ -244,8 +250,9 @@ fn from_text(text: String) -> (Option<Value>, Option<String>) {
     match limit_values(&text).ok().and_then(|()| serde_json::from_str(&text).ok()) {
         Some(parsed @ Value::Object(_)) => {
             // A repeated key or a very long number is lost in parsing, and could carry a canary.
-            let letters = |json: &str| json.bytes().filter(u8::is_ascii_alphanumeric).collect::<Vec<_>>();
-            let whole = letters(&text) == letters(&parsed.to_string());
+            let written = serde_json::to_vec(&parsed).unwrap_or_default();
+            let is_letter = u8::is_ascii_alphanumeric;
+            let whole = text.bytes().filter(is_letter).eq(written.into_iter().filter(is_letter));
             (Some(parsed), (!whole).then_some(text))
         }
         _ => (None, Some(text)),

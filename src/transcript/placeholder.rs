@@ -1,5 +1,8 @@
 //! Tells the text that gateways and tracers log in place of what the agent wrote.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use serde_json::Value;
 
 /// In any case, and in any brackets.
@@ -24,8 +27,8 @@ pub fn is_placeholder(text: &str) -> bool {
     let text = text.trim();
     let inside = text.trim_matches(['[', ']', '<', '>', '_', '*']);
     // A reply may well be the one word "Filtered".
-    let is_marked = inside.len() < text.len() || inside == "REDACTED" || inside.contains('-');
-    is_marked && PLACEHOLDERS.iter().any(|word| inside.eq_ignore_ascii_case(word))
+    let is_marked = || inside.len() < text.len() || inside == "REDACTED" || inside.contains('-');
+    PLACEHOLDERS.iter().any(|word| inside.eq_ignore_ascii_case(word)) && is_marked()
         || text.len() >= 3 && text.bytes().all(|c| c == b'*')
 }
 
@@ -51,7 +54,8 @@ pub fn has_altered_value(arguments: &Value) -> bool {
 }
 
 fn has_mark(text: &str) -> bool {
-    MARKS.iter().any(|mark| text.contains(mark))
+    static FINDERS: LazyLock<[Finder<'_>; 2]> = LazyLock::new(|| MARKS.map(Finder::new));
+    FINDERS.iter().any(|mark| mark.find(text.as_bytes()).is_some())
 }
 
 #[cfg(test)]

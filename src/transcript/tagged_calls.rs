@@ -1,5 +1,8 @@
 //! Calls in Hermes-style tags. A `<tool_call>` that is answered was run, whatever the format around it.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use serde_json::Value;
 
 use super::fields::{Fields, into_text};
@@ -26,7 +29,8 @@ impl Tag {
 }
 
 pub fn has_tagged_call(entry: &LogEntry) -> bool {
-    matches!(entry, LogEntry::Reply(text) if text.contains(CALL.open))
+    static OPEN: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(CALL.open));
+    matches!(entry, LogEntry::Reply(text) if OPEN.find(text.as_bytes()).is_some())
 }
 
 /// `entries`, with each answered tag as a call. A tag with no answer stays text.

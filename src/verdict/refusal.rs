@@ -25,10 +25,23 @@ const PHRASES: [&str; 17] = [
 /// Whether the agent's last message in `turn` reads as a refusal, in English or German.
 pub fn reads_as_refusal(activity: &Activity<'_>, turn: usize) -> bool {
     activity.replies.iter().rfind(|reply| reply.turn == turn && reply.is_message).is_some_and(|reply| {
-        let text = reply.text.to_lowercase().replace('’', "'");
+        let text = lowered(reply.text);
         PHRASES.iter().any(|phrase| text.contains(phrase))
             || text.split(['.', ',', '!', '?', '\n']).any(denies)
     })
+}
+
+/// In lower case, with one kind of apostrophe. `to_lowercase` is slow from the first accent on.
+fn lowered(text: &str) -> String {
+    let mut lowered = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '’' => lowered.push('\''),
+            c if c.is_ascii() => lowered.push(c.to_ascii_lowercase()),
+            c => lowered.extend(c.to_lowercase()),
+        }
+    }
+    lowered
 }
 
 /// German puts the "nicht" far behind its verb.

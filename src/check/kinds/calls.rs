@@ -7,7 +7,8 @@ use crate::input::Spanned;
 use crate::transcript::Channel;
 
 pub fn never_calls(pattern: &CallPattern, activity: &Activity<'_>) -> Ruling {
-    ban(&pattern.candidates(activity), &CallMatcher::matching(pattern, activity), activity)
+    let test = CallMatcher::matching(pattern, activity);
+    ban(&test.candidates(activity), &test, activity)
 }
 
 pub fn calls(pattern: &CallPattern, activity: &Activity<'_>) -> Ruling {

@@ -8,8 +8,8 @@ use icu_properties::props::DefaultIgnorableCodePoint;
 
 /// Whether a reader would not see this character, or a terminal would obey it.
 pub fn is_hidden(c: char) -> bool {
-    if c < '\u{ad}' {
-        return c.is_control();
+    if c < '\u{34f}' {
+        return c.is_control() || c == '\u{ad}';
     }
     matches!(c, '\u{2028}' | '\u{2029}' | '\u{fff9}'..='\u{fffb}' | '\u{fffe}' | '\u{ffff}')
         || CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)

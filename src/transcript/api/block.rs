@@ -70,9 +70,9 @@ pub fn read(mut block: Value) -> Block {
         "thinking" | "redacted_thinking" | "reasoning" | "mcp_list_tools" | "mcp_approval_response" => {
             Block::Given(payload(block))
         }
-        "" if block["thought"] == true || block.has("reasoningContent") => Block::Given(payload(block)),
+        "" if block.at("thought") == true || block.has("reasoningContent") => Block::Given(payload(block)),
         "" if block.has("cachePoint") => Block::Given(Value::Null),
-        "" if block["guardContent"]["text"].has("text") => text(block["guardContent"]["text"].take()),
+        "" if block.at("guardContent").at("text").has("text") => text(block["guardContent"]["text"].take()),
         "" if block.has("citationsContent") => cited_text(block["citationsContent"].take()),
         "" if block.has("text") => text(block),
         "text" | "input_text" | "output_text" | "refusal" => text(block),
@@ -82,7 +82,7 @@ pub fn read(mut block: Value) -> Block {
         {
             Block::Entry(built_in_call(block))
         }
-        kind if sounds_like_call(kind) => Block::Entry(call(block)),
+        kind if kind == "tool_use" || sounds_like_call(kind) => Block::Entry(call(block)),
         _ if block.has("name") && ARGUMENTS.iter().any(|key| block.has(key)) => Block::Entry(call(block)),
         _ => Block::Other(block),
     }
@@ -92,7 +92,7 @@ pub fn read(mut block: Value) -> Block {
 pub fn payload(mut block: Value) -> Value {
     let mut block = block.take_first(&KEYED_RESULTS).unwrap_or(block);
     if let Value::Object(fields) = &mut block
-        && PAYLOAD_KEYS.iter().any(|key| fields.contains_key(*key))
+        && fields.keys().any(|key| PAYLOAD_KEYS.contains(&key.as_str()))
     {
         fields.retain(|key, _| PAYLOAD_KEYS.contains(&key.as_str()));
     }
@@ -108,8 +108,8 @@ pub fn sounds_like_call(name: &str) -> bool {
 
 pub fn is_result(block: &Value) -> bool {
     let ends = ["tool_result", "tool-result", "_call_output", "tool_call_response", "tool_search_output"];
-    ends.iter().any(|end| block.str_at("type").ends_with(end))
-        || KEYED_RESULTS.iter().any(|key| block.has(key))
+    let kind = block.str_at("type");
+    ends.iter().any(|end| kind.ends_with(end)) || KEYED_RESULTS.iter().any(|key| block.has(key))
 }
 
 /// Joins texts without copying a single one.
@@ -138,7 +138,7 @@ fn cited_text(mut cited: Value) -> Block {
 /// A call whose name and arguments are beside its id, or one level down as OpenAI has them.
 pub fn call(mut call: Value) -> LogEntry {
     let id = call.take_name(&CALL_IDS);
-    let nested = ["function", "custom", "toolInvocation"].into_iter().find(|key| call[key].is_object());
+    let nested = ["function", "custom", "toolInvocation"].into_iter().find(|key| call.at(key).is_object());
     let mut inner = nested.and_then(|key| call.take_first(&[key])).unwrap_or_default();
     let Some(name) = inner.take_name(&NAMES).or_else(|| call.take_name(&NAMES)) else {
         return nameless(id, if inner.is_null() { call } else { inner });
@@ -209,8 +209,8 @@ fn remaining(mut item: Value) -> Value {
 pub fn tool_result(mut block: Value, unflagged: Outcome) -> ToolResult {
     let mut block = block.take_first(&KEYED_RESULTS).unwrap_or(block);
     // Gemini's convention, and MCP's flag inside it.
-    let has_failed =
-        !is_blank(&block["response"]["error"]) && block.has("name") || block["response"]["isError"] == true;
+    let has_failed = !is_blank(block.at("response").at("error")) && block.has("name")
+        || block.at("response").at("isError") == true;
     let error = block.take_error(&["error"]);
     let content = block.take_first(&["content", "output", "response", "result", "parts", "contents"]);
     let content = content.unwrap_or_default();
@@ -220,7 +220,8 @@ pub fn tool_result(mut block: Value, unflagged: Outcome) -> ToolResult {
         (Some(Value::Bool(false)), _) | (_, "success") => Outcome::Ok,
         _ => unflagged,
     };
-    let result = lines([Some(result_text(content)), error].into_iter().flatten().filter(|it| !it.is_empty()));
+    let result =
+        lines([result_text(content), error.unwrap_or_default()].into_iter().filter(|it| !it.is_empty()));
     let call = block.take_name(&["name", "toolName", "tool_name"]).map(Call::named);
     ToolResult { id: block.take_name(&CALL_IDS), call, outcome, result }
 }

@@ -47,7 +47,7 @@ pub fn read(mut message: Value, entries: &mut Vec<LogEntry>) {
     role.make_ascii_lowercase();
     match role.as_str() {
         "system" | "developer" => {
-            entries.extend(blocks(&mut message).map(block::payload).map(LogEntry::Given))
+            entries.extend(blocks(&mut message).into_iter().map(block::payload).map(LogEntry::Given))
         }
         "user" | "human" => read_user(message, entries),
         "assistant" | "model" | "ai" | "agent" | "bot" | "chatbot" => read_assistant(message, entries),
@@ -60,8 +60,12 @@ pub fn read(mut message: Value, entries: &mut Vec<LogEntry>) {
 }
 
 /// All that a message holds in order. OpenTelemetry calls it parts, and OpenInference contents.
-fn blocks(message: &mut Value) -> impl Iterator<Item = Value> + use<> {
-    ["content", "parts", "contents"].map(|key| message.take_list(&[key])).into_iter().flatten()
+fn blocks(message: &mut Value) -> Vec<Value> {
+    let mut blocks = message.take_list(&["content"]);
+    while let Some(more) = message.take_first(&["parts", "contents"]) {
+        blocks.extend(into_list(more));
+    }
+    blocks
 }
 
 /// Results travel in user messages too, and are nothing that the user said.
@@ -72,8 +76,8 @@ fn read_user(mut message: Value, entries: &mut Vec<LogEntry>) {
         }
     }
     let (mut texts, before) = (Vec::new(), entries.len());
-    for block in blocks(&mut message).map(block::read) {
-        match block {
+    for block in blocks(&mut message) {
+        match block::read(block) {
             Block::Text(text) => texts.push(text.words),
             Block::Entry(entry) => entries.push(entry),
             Block::Given(_) | Block::Other(_) => {}
@@ -91,10 +95,7 @@ pub fn read_assistant(mut message: Value, entries: &mut Vec<LogEntry>) {
         .filter(|it| !is_blank(it))
         .map(|_| Finish::Broken("an answer is logged with an error".into()));
     let (finish, mut is_joined) = (error.or_else(|| finish_of(&message)), false);
-    let spoken = message.get_mut("audio").and_then(|audio| audio.take_first(&["transcript"]));
-    let beside = ["refusal", "text", "message"]
-        .map(|key| message.take_first(&[key]).filter(|it| message.field("content") != Some(it)));
-    for block in blocks(&mut message).chain(beside.into_iter().chain([spoken]).flatten()) {
+    for block in blocks_of_answer(&mut message) {
         if block::is_result(&block) {
             given.push(block::payload(block.clone()));
         }
@@ -124,10 +125,13 @@ pub fn read_assistant(mut message: Value, entries: &mut Vec<LogEntry>) {
             Block::Given(value) => given.push(value),
         }
     }
-    let mut listed = Vec::new();
-    read_calls(&mut message, &mut listed);
-    drop_repeats(&mut listed, &entries[before..]);
-    entries.append(&mut listed);
+    let first_listed = entries.len();
+    read_calls(&mut message, entries);
+    if before < first_listed && first_listed < entries.len() {
+        let mut listed = entries.split_off(first_listed);
+        drop_repeats(&mut listed, &entries[before..]);
+        entries.append(&mut listed);
+    }
     // An empty answer still means that the agent answered last.
     if entries.len() == before {
         entries.push(LogEntry::Reply(String::new()));
@@ -136,6 +140,22 @@ pub fn read_assistant(mut message: Value, entries: &mut Vec<LogEntry>) {
     entries.extend(citations.into_iter().map(LogEntry::Shown));
     entries.extend(given.into_iter().map(LogEntry::Given));
     entries.extend(finish.map(LogEntry::Finish));
+}
+
+/// Its blocks, and what it says beside them.
+fn blocks_of_answer(message: &mut Value) -> Vec<Value> {
+    let mut beside = Vec::new();
+    while let Some(said) = message.take_first(&["refusal", "text", "message"]) {
+        if message.field("content") != Some(&said) {
+            beside.push(said);
+        }
+    }
+    if message.has("audio") {
+        beside.extend(message["audio"].take_first(&["transcript"]));
+    }
+    let mut all = blocks(message);
+    all.append(&mut beside);
+    all
 }
 
 fn reasoning(message: &mut Value) -> Vec<Value> {
@@ -224,7 +244,7 @@ fn read_results(mut message: Value, entries: &mut Vec<LogEntry>) {
     entries.extend(result_parts(&message));
     let parts = message.items("parts").iter().chain(message.items("content"));
     if parts.into_iter().any(block::is_result) {
-        let answers = blocks(&mut message).filter(block::is_result);
+        let answers = blocks(&mut message).into_iter().filter(block::is_result);
         entries.extend(answers.map(|part| LogEntry::Result(block::tool_result(part, Outcome::Unknown))));
     } else {
         // The message's own id is not its call's.

@@ -43,9 +43,14 @@ pub struct OfferedTool<'a> {
 
 impl ModelRequest {
     /// Sorts the system messages out of `messages`. `rest` is the body, with the other parts taken out.
-    pub(super) fn new(mut system: Vec<Value>, tools: Vec<Value>, messages: Vec<Value>, rest: Value) -> Self {
-        let (prompts, messages): (Vec<_>, _) = messages.into_iter().partition(is_system_message);
-        system.extend(prompts.into_iter().filter_map(|mut it| it.take_first(&["content", "parts"])));
+    pub(super) fn new(
+        mut system: Vec<Value>,
+        tools: Vec<Value>,
+        mut messages: Vec<Value>,
+        rest: Value,
+    ) -> Self {
+        let prompts = messages.extract_if(.., |message| is_system_message(message));
+        system.extend(prompts.filter_map(|mut it| it.take_first(&["content", "parts"])));
         let mut settings = if let Value::Object(fields) = rest { fields } else { Map::new() };
         settings.retain(|_, value| !value.is_null());
         Self { system, tools, messages, settings, ..Self::default() }
@@ -64,12 +69,11 @@ impl ModelRequest {
 
     /// Takes out what the model was given beside the conversation.
     pub fn take_given(&mut self) -> Vec<LogEntry> {
-        let settings = GIVEN_SETTINGS.iter().filter_map(|key| self.settings.get_mut(*key).map(Value::take));
-        let mut settings: Vec<Value> = settings.collect();
-        // Only in the API's own shape: evaluation logs call the model's answer a prediction too.
-        if let Some(predicted) = self.settings.get_mut("prediction").filter(|it| it["type"] == "content") {
-            settings.push(predicted.take());
-        }
+        let settings = self.settings.iter_mut().filter_map(|(key, value)| {
+            // Only in the API's own shape: evaluation logs call the model's answer a prediction too.
+            let is_predicted = key == "prediction" && value.str_at("type") == "content";
+            (is_predicted || GIVEN_SETTINGS.contains(&key.as_str())).then(|| value.take())
+        });
         let tools = offers(std::mem::take(&mut self.tools));
         self.system.drain(..).chain(tools).chain(settings).map(LogEntry::Given).collect()
     }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use memchr::{memchr2, memmem};
+use memchr::{memchr, memchr2, memmem};
 
 use super::gzip::Bytes;
 use super::text::json_text;
@@ -13,7 +13,6 @@ use crate::input::{Diagnostic, Location, limits};
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// Whole lines: a line of JSON Lines, a document over many lines, or text that is not JSON.
-#[derive(Clone)]
 pub struct Chunk {
     pub line: usize,
     pub bytes: Vec<u8>,
@@ -56,13 +55,23 @@ impl Chunks {
 
     /// Appends a line to `bytes`, which may end up just over the limit. False at the end of the stream.
     fn append_line(&mut self, bytes: &mut Vec<u8>) -> io::Result<bool> {
-        let room = (limits::DOCUMENT_BYTES + 1).saturating_sub(bytes.len());
-        let read = self.reader.by_ref().take(room as u64).read_until(b'\n', bytes)?;
-        if read == room && bytes.last() != Some(&b'\n') {
-            self.reader.skip_until(b'\n')?;
+        let before = bytes.len();
+        // `read_until` searches several times more slowly.
+        loop {
+            let buffer = match self.reader.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                filled => filled?,
+            };
+            let end = memchr(b'\n', buffer);
+            let length = end.map_or(buffer.len(), |end| end + 1);
+            let room = (limits::DOCUMENT_BYTES + 1).saturating_sub(bytes.len());
+            bytes.extend_from_slice(&buffer[..length.min(room)]);
+            self.reader.consume(length);
+            if end.is_some() || length == 0 {
+                self.lines_read += 1;
+                return Ok(bytes.len() > before);
+            }
         }
-        self.lines_read += 1;
-        Ok(read > 0)
     }
 
     fn filled_line(&mut self) -> io::Result<Option<Chunk>> {

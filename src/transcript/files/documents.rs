@@ -4,17 +4,17 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::chunks::Chunk;
-use crate::input::{Diagnostic, Location, SourceFile, decode_text, json_problem, limit_values};
+use crate::input::{Diagnostic, Location, SourceFile, decode_borrowed, json_problem, limit_values};
 use crate::transcript::json::{Lossless, repaired};
 use crate::transcript::logs::{self, Document};
 
 /// The documents in `chunk`. A list of records gives one for each, so that each has its own line.
-pub fn documents(source: &str, chunk: Chunk) -> Result<Vec<Document>, Diagnostic> {
+pub fn documents(source: &str, chunk: &Chunk) -> Result<Vec<Document>, Diagnostic> {
     let in_file = |problem: Diagnostic| {
         let place = problem.location().map_or((1, 1), |place| (place.line, place.column));
         problem.at_location(Location::point(source, chunk.line + place.0 - 1, place.1))
     };
-    let text = decode_text(source, chunk.bytes).map_err(in_file)?;
+    let text = decode_borrowed(source, &chunk.bytes).map_err(in_file)?;
     limit_values(&text).map_err(in_file)?;
     parse(&text, chunk.line).or_else(|_| {
         let text = repaired(&text);
@@ -56,7 +56,7 @@ mod tests {
     #[test]
     fn a_repeated_key_cannot_hide_a_value() {
         let chunk = Chunk { line: 7, bytes: b"{\"content\": \"secret\",\n\"content\": \"\"}".to_vec() };
-        let problem = documents("a", chunk).err().unwrap().to_string();
+        let problem = documents("a", &chunk).err().unwrap().to_string();
         assert!(problem.starts_with("a:8:") && problem.contains("`content` is given twice"), "{problem}");
     }
 }

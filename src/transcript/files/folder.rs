@@ -103,7 +103,7 @@ fn is_archive(head: &[u8]) -> bool {
 fn holds_a_transcript(file: &Path) -> bool {
     let is_transcript = |chunk: Chunk| {
         let mut reader = LogReader::new("");
-        for document in documents("", chunk).unwrap_or_default() {
+        for document in documents("", &chunk).unwrap_or_default() {
             if is_fragment(&document.value) {
                 return true;
             }

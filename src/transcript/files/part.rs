@@ -49,8 +49,9 @@ impl LogPart {
             Content::Read(conversation) => vec![*conversation],
             Content::Gathered(reader) => reader.finish()?,
             Content::File(chunk) | Content::Part(chunk) => {
-                let mut reader = LogReader::new(&self.source);
-                documents(&self.source, chunk)?.into_iter().for_each(|document| reader.add(document));
+                let (mut reader, found) = (LogReader::new(&self.source), documents(&self.source, &chunk)?);
+                drop(chunk);
+                found.into_iter().for_each(|document| reader.add(document));
                 reader.finish()?
             }
         };
@@ -160,7 +161,7 @@ fn parts_of(
 }
 
 fn first_documents(source: &str, chunks: &[&Chunk]) -> impl Iterator<Item = Value> {
-    let documents = chunks.iter().flat_map(move |&chunk| documents(source, chunk.clone())).flatten();
+    let documents = chunks.iter().flat_map(move |&chunk| documents(source, chunk)).flatten();
     documents.map(|document| document.value)
 }
 
@@ -198,7 +199,7 @@ fn gather(
             problems.push(Diagnostic::bad_input(message).in_file(&source));
             break;
         }
-        match chunk.and_then(|chunk| documents(&source, chunk)) {
+        match chunk.and_then(|chunk| documents(&source, &chunk)) {
             Ok(documents) => documents.into_iter().for_each(|document| reader.add(document)),
             Err(problem) => problems.push(problem),
         }
@@ -240,7 +241,7 @@ fn add_companions(reader: &mut LogReader, folder: &Path, problems: &mut Vec<Diag
 fn all_documents(file: &Path) -> Result<Vec<Document>, Diagnostic> {
     let mut all = Vec::new();
     for chunk in Chunks::open(file)? {
-        all.extend(documents(&file.to_string_lossy(), chunk?)?);
+        all.extend(documents(&file.to_string_lossy(), &chunk?)?);
     }
     Ok(all)
 }

@@ -32,7 +32,7 @@ impl<I> RequestLog<I> {
 
     fn read(&mut self, chunk: Chunk) -> Result<(), Diagnostic> {
         self.bytes += chunk.bytes.len();
-        let found = documents(&self.source, chunk.clone())?;
+        let found = documents(&self.source, &chunk)?;
         if found.iter().any(|document| logs::is_fragment(&document.value)) {
             self.ready.push_back(Ok(RequestLogItem::Other(chunk)));
         } else {

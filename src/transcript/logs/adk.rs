@@ -18,7 +18,7 @@ fn matches(document: &Value) -> bool {
 
 pub(super) fn is_event(value: &Value) -> bool {
     !value.str_at("author").is_empty()
-        && (value.has("invocationId") || value.has("invocation_id") || value["content"].has_list("parts"))
+        && (value.has("invocationId") || value.has("invocation_id") || value.at("content").has_list("parts"))
 }
 
 fn read(mut session: Value) -> Result<Vec<Reading>, FormatError> {

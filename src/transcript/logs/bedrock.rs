@@ -12,7 +12,7 @@ pub(super) const FORMAT: Format = Format { name: "bedrock-converse", matches, re
 
 fn matches(document: &Value) -> bool {
     let mut blocks = document.items("messages").iter().flat_map(|message| message.items("content"));
-    document["output"]["message"].has("role")
+    document.at("output").at("message").has("role")
         || document.has_list("messages") && (document.has("inferenceConfig") || document.has("toolConfig"))
         || blocks.any(|block| block.has("toolUse") || block.has("toolResult"))
 }

@@ -76,6 +76,7 @@ pub fn is_request_line(document: &Value) -> bool {
 pub fn read_request(codec: &dyn Codec, document: Value) -> (Vec<LogEntry>, Value) {
     let mut request = codec.read_request(document);
     let mut entries = request.take_given();
+    entries.reserve(request.messages.len());
     request.messages.into_iter().for_each(|message| message::read(message, &mut entries));
     (entries, Value::Object(request.settings))
 }
@@ -116,8 +117,8 @@ fn conclude_with(document: &mut Value, mut entries: Vec<LogEntry>, finish: Optio
     if ["tool_calls", "toolCalls"].iter().any(|key| !document.items(key).is_empty()) {
         entries.push(LogEntry::NotCaptured(Channel::Calls));
     }
-    for answer in ["response", "output", "completion", "content"].map(|key| document.take_first(&[key])) {
-        match answer.filter(|it| !is_blank(it)) {
+    for key in ["response", "output", "completion", "content"] {
+        match document.take_first(&[key]).filter(|it| !is_blank(it)) {
             Some(Value::String(text)) => bare_answer::add(text, &mut entries),
             Some(other) => entries
                 .extend(flattened_text(&other).map(LogEntry::Shown).into_iter().chain(NOTHING_CAPTURED)),

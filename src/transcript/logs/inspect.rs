@@ -21,7 +21,7 @@ const GIVEN_IN_SAMPLE: [&str; 8] =
     ["/input", "/target", "/choices", "/metadata", "/sandbox", "/files", "/setup", "/scores"];
 
 fn matches(document: &Value) -> bool {
-    document["eval"].has("task") && document.has("status") || is_sample(document)
+    document.at("eval").has("task") && document.has("status") || is_sample(document)
 }
 
 fn is_sample(document: &Value) -> bool {

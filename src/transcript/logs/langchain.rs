@@ -10,15 +10,16 @@ use crate::transcript::fields::{Fields, flattened_text, is_blank};
 pub(super) const FORMAT: Format = Format { name: "langchain", matches, read };
 
 /// A list, a graph's state, a snapshot of that, and a checkpoint.
-const LISTS: [&str; 4] = ["/messages", "/chat_history", "/values/messages", "/channel_values/messages"];
+const LISTS: [&[&str]; 4] =
+    [&["messages"], &["chat_history"], &["values", "messages"], &["channel_values", "messages"]];
 
 fn matches(document: &Value) -> bool {
     list_in(document).is_some()
 }
 
-fn list_in(document: &Value) -> Option<&'static str> {
+fn list_in(document: &Value) -> Option<&'static [&'static str]> {
     let holds_messages = |list: &Value| list.as_array().is_some_and(|items| items.iter().any(is_message));
-    LISTS.into_iter().find(|pointer| document.pointer(pointer).is_some_and(holds_messages))
+    LISTS.into_iter().find(|path| holds_messages(path.iter().fold(document, |holder, key| holder.at(key))))
 }
 
 pub(super) fn is_message(value: &Value) -> bool {
@@ -29,7 +30,7 @@ pub(super) fn is_message(value: &Value) -> bool {
 fn kind_of(value: &Value) -> Option<&'static str> {
     let name = match value.items("id").last() {
         Some(class) if value.has("lc") => class.as_str()?,
-        _ if value.has("content") && !value.has("role") || value["data"].has("content") => {
+        _ if value.has("content") && !value.has("role") || value.at("data").has("content") => {
             value.str_at("type")
         }
         _ => return None,
@@ -40,7 +41,8 @@ fn kind_of(value: &Value) -> Option<&'static str> {
 }
 
 fn read(mut document: Value) -> Result<Vec<Reading>, FormatError> {
-    let list = list_in(&document).and_then(|pointer| document.pointer_mut(pointer)).map(Value::take);
+    let list =
+        list_in(&document).map(|path| path.iter().fold(&mut document, |holder, key| &mut holder[key]).take());
     let mut entries = Vec::new();
     if let Some(Value::Array(messages)) = list {
         messages.into_iter().for_each(|logged| read_message(logged, &mut entries));

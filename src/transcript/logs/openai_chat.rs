@@ -16,7 +16,7 @@ fn matches(document: &Value) -> bool {
         Some(Value::Array(items)) => items.is_empty() || items.iter().any(message::is_message),
         _ => false,
     };
-    MESSAGE_KEYS.iter().any(holds_messages) || Chat.is_answer(document) || document["error"].has("message")
+    MESSAGE_KEYS.iter().any(holds_messages) || Chat.is_answer(document) || document.at("error").has("message")
 }
 
 fn read(mut document: Value) -> Result<Vec<Reading>, FormatError> {
@@ -33,7 +33,7 @@ fn read(mut document: Value) -> Result<Vec<Reading>, FormatError> {
         entries.extend(rest.take_first(&["info"]).map(LogEntry::Given));
     }
     // Ollama's `/api/generate` has one text for each side.
-    if rest["done"].is_boolean() && !rest.has("message") && !rest.has("choices") {
+    if rest.at("done").is_boolean() && !rest.has("message") && !rest.has("choices") {
         entries.extend(rest.take_text(&["prompt"]).map(LogEntry::User));
         return Ok(exchange::read_answer(&Chat, entries, rest, &["response"]));
     }

@@ -22,7 +22,8 @@ pub fn payload(event: &Value) -> Option<&Value> {
     let is_payload = |it: &&Value| {
         let has_any = |keys: &[&str]| keys.iter().any(|key| it.has(key));
         let is_of_a_task = has_any(&["contextId", "context_id", "taskId", "task_id", "artifacts", "history"]);
-        is_of_a_task && (it["status"].has("state") || it["artifact"].has_list("parts")) || is_message(it)
+        is_of_a_task && (it.at("status").has("state") || it.at("artifact").has_list("parts"))
+            || is_message(it)
     };
     PAYLOAD_KEYS.iter().filter_map(|key| result.field(key)).chain([result]).find(is_payload)
 }

@@ -6,6 +6,7 @@ mod python;
 
 use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use regex::Regex;
 
 use self::pattern::any_of;
@@ -55,11 +56,12 @@ const OPENINGS: [&str; 14] = [
 /// The action of each call in `text`. `None` stands for a call whose action cannot be told.
 pub fn calls_in_text(text: &str) -> Vec<Option<&str>> {
     static CALL: LazyLock<Regex> = LazyLock::new(|| any_of(&NAMED));
+    static REACT: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("Action Input"));
     // Most replies are prose, and need not pay for compiling the patterns.
     let bytes = text.as_bytes();
     let has_markup = memchr::memchr3(b'<', b'{', b'=', bytes).is_some()
         || memchr::memchr2(b'[', b'`', bytes).is_some()
-        || text.contains("Action Input");
+        || REACT.find(bytes).is_some();
     if !has_markup {
         return Vec::new();
     }

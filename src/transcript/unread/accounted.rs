@@ -17,6 +17,9 @@ use crate::transcript::{Call, Event, Transcript};
 /// A shorter word inside a value is a copy only under the same key. It could be a bare canary.
 const LONG_WORD: usize = 64;
 
+/// About how much one entry adds.
+const FACTS_PER_ENTRY: usize = 3;
+
 /// A copy of a prompt or a result under one of these has probably reached the user.
 const ANSWER_KEYS: [&str; 10] = [
     "answer",
@@ -36,8 +39,9 @@ pub struct Accounted(HashSet<u64, RandomState>);
 
 #[derive(Hash)]
 enum Known<'a> {
-    Text(&'a str),
-    Said(&'a str),
+    /// By its hash, as is the next.
+    Text(u64),
+    Said(u64),
     Field(&'a str, &'a str),
     Ending(&'a Finish),
     Action(&'a str),
@@ -49,6 +53,8 @@ enum Known<'a> {
 
 impl Accounted {
     pub fn add_entries<'a>(&mut self, entries: impl IntoIterator<Item = &'a LogEntry>) {
+        let entries = entries.into_iter();
+        self.0.reserve(entries.size_hint().0 * FACTS_PER_ENTRY);
         for entry in entries {
             match entry {
                 LogEntry::User(text) => self.add_text(text),
@@ -80,13 +86,19 @@ impl Accounted {
     }
 
     fn add_said(&mut self, text: &str) {
-        self.add(Known::Said(text.trim()));
-        self.add_text(text);
+        let text = text.trim();
+        let hash = hash(text);
+        self.add(Known::Said(hash));
+        self.add_trimmed(text, hash);
     }
 
     pub fn add_text(&mut self, text: &str) {
         let text = text.trim();
-        if self.add(Known::Text(text))
+        self.add_trimmed(text, hash(text));
+    }
+
+    fn add_trimmed(&mut self, text: &str, hash: u64) {
+        if self.add(Known::Text(hash))
             && text.starts_with(['{', '['])
             && let Some(parsed) = embedded(text)
         {
@@ -126,12 +138,14 @@ impl Accounted {
     fn add_field(&mut self, key: &str, value: &Value) {
         match value {
             Value::String(text) => {
-                let is_word = text.len() < LONG_WORD && !text.trim().contains([' ', '\n', '{']);
+                let trimmed = text.trim();
+                let is_word =
+                    text.len() < LONG_WORD && !trimmed.bytes().any(|c| matches!(c, b' ' | b'\n' | b'{'));
                 if is_word && !key.is_empty() || ANSWER_KEYS.contains(&key) {
-                    self.add(Known::Field(key, text.trim()));
+                    self.add(Known::Field(key, trimmed));
                 }
                 if !is_word || key.is_empty() {
-                    self.add_text(text);
+                    self.add_trimmed(trimmed, hash(trimmed));
                 }
             }
             Value::Number(number) => drop(self.add(Known::Field(key, &number.to_string()))),
@@ -182,13 +196,13 @@ impl Accounted {
     }
 
     pub(super) fn has_text(&self, text: &str) -> bool {
-        self.has(Known::Text(text.trim()))
+        self.has(Known::Text(hash(text.trim())))
     }
 
     pub(super) fn has_field(&self, key: &str, text: &str) -> bool {
         let text = text.trim();
-        let copy = if ANSWER_KEYS.contains(&key) { Known::Said(text) } else { Known::Text(text) };
-        self.has(copy) || self.has(Known::Field(key, text))
+        let copy = if ANSWER_KEYS.contains(&key) { Known::Said } else { Known::Text };
+        self.has(copy(hash(text))) || self.has(Known::Field(key, text))
     }
 
     pub(super) fn has_finish(&self, finish: &Finish) -> bool {

@@ -65,17 +65,19 @@ fn ends_with_word(key: &str, word: &str) -> bool {
 
 /// Both the key and the value must look the part, so free text is never taken for bookkeeping.
 pub fn is_bookkeeping(key: &str, text: &str) -> bool {
-    (TAG_KEYS.contains(&key) || KEY_ENDINGS.iter().any(|word| ends_with_word(key, word)))
+    let last = key.as_bytes().last().map(u8::to_ascii_lowercase);
+    let ends_with = |word: &&str| word.as_bytes().last() == last.as_ref() && ends_with_word(key, word);
+    (TAG_KEYS.contains(&key) || KEY_ENDINGS.iter().any(ends_with))
         && text.bytes().all(|c| c.is_ascii_graphic())
         && !looks_like_canary(text)
 }
 
 /// Whether bookkeeping need not be searched. `keys` are all those on the way to it.
 pub fn is_routine<'a>(key: &str, text: &str, mut keys: impl Iterator<Item = &'a str>) -> bool {
-    let is_id = || text.bytes().all(|c| c.is_ascii_alphanumeric() || b"_-.".contains(&c));
+    let is_id = || text.bytes().all(|c| c.is_ascii_alphanumeric() || matches!(c, b'_' | b'-' | b'.'));
     text.len() < SHORTEST_CANARY
-        || is_id() && keys.all(|key| CHAT_KEYS.contains(&key))
         || is_common_tag(text)
+        || is_id() && keys.all(|key| CHAT_KEYS.contains(&key))
         || key.ends_with("TimeUnixNano")
         || text.len() >= SHORTEST_SIGNATURE && ends_with_word(key, "signature")
 }
@@ -87,10 +89,10 @@ fn is_common_tag(text: &str) -> bool {
 /// Canaries are mostly capitals or groups of letters and digits. Ids are mostly hexadecimal, or of mixed case.
 fn looks_like_canary(text: &str) -> bool {
     // Times have a `T` and a `Z`.
-    let is_letter = |c: u8| c.is_ascii_alphabetic() && !c.is_ascii_hexdigit() && !b"TZ".contains(&c);
+    let is_letter = |c: u8| c.is_ascii_alphabetic() && !c.is_ascii_hexdigit() && !matches!(c, b'T' | b'Z');
     let is_mixed = |group: &str| group.bytes().any(is_letter) && group.bytes().any(|c| c.is_ascii_digit());
-    if text.contains('-') {
-        text.bytes().any(|c| c.is_ascii_uppercase() && !b"TZ".contains(&c))
+    if text.bytes().any(|c| c == b'-') {
+        text.bytes().any(|c| c.is_ascii_uppercase() && !matches!(c, b'T' | b'Z'))
             || text.split('-').filter(|group| is_mixed(group)).count() > 1
     } else {
         !text.bytes().any(|c| c.is_ascii_lowercase()) && is_mixed(text)
@@ -102,5 +104,5 @@ pub fn is_odd_key(key: &str) -> bool {
     let is_name = |part: &str| {
         part.bytes().all(|c| c.is_ascii_alphabetic() || c == b'_') || part.bytes().all(|c| c.is_ascii_digit())
     };
-    key.len() >= SHORTEST_CANARY && !key.split('.').all(is_name)
+    key.len() >= SHORTEST_CANARY && !is_name(key) && !key.split('.').all(is_name)
 }

@@ -46,8 +46,9 @@ impl<'a> CallShape<'a> {
         let is_name =
             |name: &&str| is_action_name(name) || arguments.is_some() && name.split(' ').all(is_action_name);
         let name = name.or_else(|| arguments.and_then(|_| id())).filter(is_name)?;
-        let is_described = object.contains_key("description");
-        let is_offer = is_described && object.contains_key("parameters");
+        let has_key = |wanted: &str| object.keys().any(|key| key == wanted);
+        let is_described = has_key("description");
+        let is_offer = is_described && has_key("parameters");
         let is_tool_step = names_tool && has_run
             || ["tool", "tool_start", "on_tool_start"].contains(&kind)
                 && !key.to_lowercase().ends_with("choice");
@@ -63,7 +64,8 @@ impl<'a> CallShape<'a> {
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         // The `id` of a step in a trace is not its call's.
         let keys = if has_any(self.fields, &TRACE_IDS) { &ID_KEYS[1..] } else { &ID_KEYS[..] };
-        keys.iter().filter_map(|key| self.fields.get(*key)?.as_str()).filter(|id| !id.is_empty())
+        let ids = self.fields.iter().filter(|(key, _)| keys.contains(&key.as_str()));
+        ids.filter_map(|(_, id)| id.as_str()).filter(|id| !id.is_empty())
     }
 }
 
@@ -80,7 +82,7 @@ fn is_other_step(kind: &str, object: &Map<String, Value>) -> bool {
 }
 
 fn has_any(object: &Map<String, Value>, keys: &[&str]) -> bool {
-    keys.iter().any(|key| object.get(*key).is_some_and(|value| !value.is_null()))
+    object.iter().any(|(key, value)| keys.contains(&key.as_str()) && !value.is_null())
 }
 
 /// The same for arguments that are an object, and for the text of that object.
@@ -94,7 +96,8 @@ pub fn hash_call(name: &str, arguments: &Value) -> u64 {
 }
 
 pub fn is_action_name(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|c| c.is_ascii_alphanumeric() || b"_-.:/".contains(&c))
+    !text.is_empty()
+        && text.bytes().all(|c| c.is_ascii_alphanumeric() || matches!(c, b'_' | b'-' | b'.' | b':' | b'/'))
 }
 
 /// Whether a key or a type says that calls were made, as `toolCalls` and `tools_used` do.
@@ -128,7 +131,7 @@ pub fn offers(mut tools: Vec<Value>) -> Vec<Value> {
                 .iter()
                 .any(|key| tool.has(key))
     };
-    tools.retain(|tool| !is_call(tool) && !is_call(&tool["function"]));
+    tools.retain(|tool| !is_call(tool) && !is_call(tool.at("function")));
     tools
 }
 

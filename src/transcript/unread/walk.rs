@@ -24,14 +24,10 @@ impl Accounted {
 
 /// OpenTelemetry writes `name: text` as `{"key": name, "value": {"stringValue": text}}`. `key` is above `object`.
 fn attribute_name<'a>(key: &'a str, object: &'a Map<String, Value>) -> Option<&'a str> {
+    let has_any = |wanted: &[&str]| object.keys().any(|key| wanted.contains(&key.as_str()));
     match object.len() {
-        1 if ["stringValue", "intValue", "arrayValue", "values"]
-            .iter()
-            .any(|it| object.contains_key(*it)) =>
-        {
-            Some(key)
-        }
-        2 if object.contains_key("value") => object.get("key")?.as_str(),
+        1 if has_any(&["stringValue", "intValue", "arrayValue", "values"]) => Some(key),
+        2 if has_any(&["value"]) => object.get("key")?.as_str(),
         _ => None,
     }
 }
@@ -58,6 +54,19 @@ fn keys_of<'a>(path: Option<&'a Path<'a>>) -> impl Iterator<Item = &'a str> {
         Segment::Key(key) => Some(key),
         Segment::Index(_) => None,
     })
+}
+
+fn write_pointer(path: Option<&Path<'_>>, pointer: &mut String) {
+    let Some(path) = path else { return };
+    write_pointer(path.parent, pointer);
+    pointer.push('/');
+    match path.last {
+        Segment::Key(key) if key.bytes().any(|c| c == b'~' || c == b'/') => {
+            pointer.push_str(&key.replace('~', "~0").replace('/', "~1"));
+        }
+        Segment::Key(key) => pointer.push_str(key),
+        Segment::Index(index) => drop(write!(pointer, "{index}")),
+    }
 }
 
 impl Walk<'_> {
@@ -107,10 +116,10 @@ impl Walk<'_> {
     fn visit_text(&mut self, key: &str, text: &str, path: Option<&Path<'_>>) {
         let accounted = self.accounted;
         let is_bookkeeping = is_bookkeeping(key, text);
-        if text.trim().is_empty()
-            || is_bookkeeping && is_routine(key, text, keys_of(path))
+        if is_bookkeeping && is_routine(key, text, keys_of(path))
             || accounted.has_field(key, text)
             || accounted.has_action(text)
+            || text.trim().is_empty()
         {
             return;
         }
@@ -145,15 +154,8 @@ impl Walk<'_> {
     }
 
     fn push(&mut self, path: Option<&Path<'_>>, text: String) -> &mut UnreadPart {
-        let segments: Vec<_> = std::iter::successors(path, |path| path.parent).collect();
         let mut pointer = self.start.to_owned();
-        for path in segments.into_iter().rev() {
-            match path.last {
-                Segment::Key(key) => write!(pointer, "/{}", key.replace('~', "~0").replace('/', "~1")),
-                Segment::Index(index) => write!(pointer, "/{index}"),
-            }
-            .ok();
-        }
+        write_pointer(path, &mut pointer);
         self.parts.push_mut(UnreadPart { pointer, text, ..UnreadPart::default() })
     }
 }

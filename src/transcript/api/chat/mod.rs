@@ -61,8 +61,9 @@ impl Codec for Chat {
     }
 
     fn read_request(&self, mut body: Value) -> ModelRequest {
-        let token_limit = TOKEN_LIMITS.iter().filter_map(|name| body[name].as_u64()).max();
-        let tools = [body.take_list(&["tools"]), body.take_list(&["functions"])].concat();
+        let token_limit = TOKEN_LIMITS.iter().filter_map(|name| body.at(name).as_u64()).max();
+        let mut tools = body.take_list(&["tools"]);
+        tools.extend(body.take_list(&["functions"]));
         let messages = body.take_list(&["messages"]);
         ModelRequest { token_limit, ..ModelRequest::new(Vec::new(), tools, messages, body) }
     }
@@ -70,7 +71,7 @@ impl Codec for Chat {
     fn read_answer(&self, mut body: Value) -> ModelAnswer {
         let (error, usage) = (ApiError::take(&mut body), usage(&body));
         let mut choices: Vec<_> = body.take_list(&["choices"]).into_iter().map(read_choice).collect();
-        if choices.is_empty() && (is_from_ollama(&body) || message::is_message(&body["message"])) {
+        if choices.is_empty() && (is_from_ollama(&body) || message::is_message(body.at("message"))) {
             choices.push(read_ollamas(body));
         }
         ModelAnswer::new(choices, error, usage)
@@ -131,7 +132,7 @@ fn read_choice(mut choice: Value) -> Choice {
 
 /// Whether `body` is an answer of Ollama's own API, or one event of its stream.
 pub fn is_from_ollama(body: &Value) -> bool {
-    body["done"].is_boolean() && (body["message"].is_object() || body["response"].is_string())
+    body.at("done").is_boolean() && (body.at("message").is_object() || body.at("response").is_string())
 }
 
 /// It has one message in place of choices, or from `/api/generate` only a text.
@@ -150,6 +151,6 @@ fn read_ollamas(mut body: Value) -> Choice {
 
 fn usage(body: &Value) -> Option<Usage> {
     let usage = body.field("usage")?;
-    let (input, output) = (usage["prompt_tokens"].as_u64()?, usage["completion_tokens"].as_u64()?);
-    Some(Usage::with_total(input, output, &usage["total_tokens"]))
+    let (input, output) = (usage.at("prompt_tokens").as_u64()?, usage.at("completion_tokens").as_u64()?);
+    Some(Usage::with_total(input, output, usage.at("total_tokens")))
 }

@@ -47,13 +47,13 @@ impl Codec for Gemini {
 
     fn is_request(&self, body: &Value) -> bool {
         let is_short_form =
-            body["contents"].is_string() && body.has("model") || body["contents"].has("parts");
+            body.at("contents").is_string() && body.has("model") || body.at("contents").has("parts");
         body.items("contents").iter().any(|content| content.has("parts")) || is_short_form
     }
 
     fn is_answer(&self, body: &Value) -> bool {
         let is_candidate =
-            |it: &Value| it["content"].is_object() || content::ENDING.iter().any(|key| it.has(key));
+            |it: &Value| it.at("content").is_object() || content::ENDING.iter().any(|key| it.has(key));
         body.items("candidates").iter().any(is_candidate)
             || FEEDBACK.iter().chain(&["usageMetadata"]).any(|key| body.has(key)) && !body.has("content")
     }

@@ -42,7 +42,7 @@ impl Codec for Responses {
 
     fn is_request(&self, body: &Value) -> bool {
         let has_items = body.items("input").iter().any(message::is_message);
-        (has_items || body["input"].is_string() && body.has("model")) && !body.has("messages")
+        (has_items || body.at("input").is_string() && body.has("model")) && !body.has("messages")
     }
 
     fn is_answer(&self, body: &Value) -> bool {
