@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
 use crate::input::limit_values;
@@ -40,22 +41,45 @@ pub struct Lossless(pub Value);
 
 impl<'de> Deserialize<'de> for Lossless {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(LosslessVisitor).map(Lossless)
+        let mut value = Value::Null;
+        Slot(&mut value).deserialize(deserializer)?;
+        Ok(Self(value))
     }
 }
 
-struct LosslessVisitor;
+/// Parses a value where it is to stay. Values are large, and returning one copies it at every level.
+struct Slot<'a>(&'a mut Value);
+
+/// Parses a value onto the end of a list.
+struct NextItem<'a>(&'a mut Vec<Value>);
+
+impl<'de> DeserializeSeed<'de> for Slot<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for NextItem<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        Slot(self.0.push_mut(Value::Null)).deserialize(deserializer)
+    }
+}
 
 macro_rules! visit_scalars {
     ($($method:ident($kind:ty)),*) => {
-        $(fn $method<E>(self, scalar: $kind) -> Result<Value, E> {
-            Ok(scalar.into())
+        $(fn $method<E>(self, scalar: $kind) -> Result<(), E> {
+            *self.0 = scalar.into();
+            Ok(())
         })*
     };
 }
 
-impl<'de> Visitor<'de> for LosslessVisitor {
-    type Value = Value;
+impl<'de> Visitor<'de> for Slot<'_> {
+    type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("JSON")
@@ -63,34 +87,34 @@ impl<'de> Visitor<'de> for LosslessVisitor {
 
     visit_scalars!(visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str));
 
-    fn visit_unit<E>(self) -> Result<Value, E> {
-        Ok(Value::Null)
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Value, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
         let mut items = Vec::new();
-        while let Some(Lossless(item)) = list.next_element()? {
-            items.push(item);
-        }
-        Ok(Value::Array(items))
+        while list.next_element_seed(NextItem(&mut items))?.is_some() {}
+        *self.0 = Value::Array(items);
+        Ok(())
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
-        let mut entries = Map::new();
-        while let Some((key, Lossless(value))) = map.next_entry::<String, _>()? {
-            if entries.is_empty() {
-                // As much as it would grow to, by a shorter way.
-                entries = Map::with_capacity(3);
-            }
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let mut next_key = map.next_key::<String>()?;
+        // The first key would make room for three, by a longer way.
+        let mut entries = Map::with_capacity(if next_key.is_some() { 3 } else { 0 });
+        while let Some(key) = next_key {
             match entries.entry(key) {
-                serde_json::map::Entry::Vacant(slot) => drop(slot.insert(value)),
-                serde_json::map::Entry::Occupied(first) if *first.get() == value => {}
-                serde_json::map::Entry::Occupied(first) => {
-                    return Err(A::Error::custom(format!("the key `{}` is given twice", first.key())));
+                Entry::Vacant(place) => map.next_value_seed(Slot(place.insert(Value::Null)))?,
+                Entry::Occupied(first) => {
+                    if map.next_value::<Lossless>()?.0 != *first.get() {
+                        return Err(A::Error::custom(format!("the key `{}` is given twice", first.key())));
+                    }
                 }
             }
+            next_key = map.next_key()?;
         }
-        Ok(Value::Object(entries))
+        *self.0 = Value::Object(entries);
+        Ok(())
     }
 }
 

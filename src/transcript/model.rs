@@ -1,8 +1,9 @@
 //! One conversation, whatever produced it. Recordings store exactly these types.
 
 use std::collections::HashSet;
+use std::hash::{BuildHasher, Hash, Hasher};
 
-use foldhash::fast::RandomState;
+use foldhash::quality::RandomState;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -168,17 +169,17 @@ impl Transcript {
     /// positions in lists, its pointer.
     pub fn add_unread(&mut self, parts: impl IntoIterator<Item = UnreadPart>) {
         self.unread.extend(parts);
-        let mut known = HashSet::with_hasher(RandomState::default());
-        let mut are_kept = Vec::with_capacity(self.unread.len());
-        for part in &self.unread {
+        // The seed is random, so no part can be written to collide with another.
+        let state = RandomState::default();
+        let mut known = HashSet::with_capacity_and_hasher(self.unread.len(), state.clone());
+        self.unread.retain(|part| {
+            let mut hasher = state.build_hasher();
             let keys = part.pointer.split('/').filter(|key| key.parse::<usize>().is_err());
+            keys.for_each(|key| key.hash(&mut hasher));
+            (&part.text, part.looks_like_call).hash(&mut hasher);
             // Short parts may be the pieces of one text.
-            are_kept.push(
-                part.text.len() < 8 || known.insert((Vec::from_iter(keys), &part.text, part.looks_like_call)),
-            );
-        }
-        let mut are_kept = are_kept.into_iter();
-        self.unread.retain(|_| are_kept.next() == Some(true));
+            part.text.len() < 8 || known.insert(hasher.finish())
+        });
     }
 
     pub fn events(&self) -> impl Iterator<Item = &Event> {

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use serde_json::Value;
 
+use crate::input::text::trimmed;
+
 /// In any case, and in any brackets.
 const PLACEHOLDERS: [&str; 10] = [
     "redacted",
@@ -24,7 +26,7 @@ const CUT_MARKS: [&str; 3] = ["[truncated]", "(truncated)", "<truncated>"];
 
 /// Whether `text` is a placeholder and nothing else.
 pub fn is_placeholder(text: &str) -> bool {
-    let text = text.trim();
+    let text = trimmed(text);
     let inside = text.trim_matches(['[', ']', '<', '>', '_', '*']);
     // A reply may well be the one word "Filtered".
     let is_marked = || inside.len() < text.len() || inside == "REDACTED" || inside.contains('-');

@@ -2,16 +2,14 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
-
 use super::Reading;
 use crate::input::limits;
 use crate::transcript::Transcript;
-use crate::transcript::unread::Accounted;
+use crate::transcript::unread::{Accounted, FlatJson};
 
 /// A document as it was before any reader had it.
 pub struct Original {
-    pub value: Value,
+    pub value: FlatJson,
     /// The pointer of what the reader got: all of it, or the inside of an envelope.
     pub inside: String,
 }
@@ -19,8 +17,9 @@ pub struct Original {
 /// `readings` were made of `originals`. A part that none of them claims goes to all.
 pub fn add_unread_parts(readings: &mut [&mut Reading], originals: impl IntoIterator<Item = Original>) {
     if let [only] = readings {
-        let parts =
-            originals.into_iter().flat_map(|original| only.accounted.unread_parts(&original.value, ""));
+        let parts = originals
+            .into_iter()
+            .flat_map(|original| only.accounted.unread_parts_of(original.value.root(), ""));
         return only.transcript.add_unread(parts);
     }
     let (mut claims, mut all) = (HashMap::<usize, Vec<_>>::new(), Accounted::default());
@@ -34,11 +33,11 @@ pub fn add_unread_parts(readings: &mut [&mut Reading], originals: impl IntoItera
     for (number, Original { mut value, inside }) in originals.into_iter().enumerate() {
         for (owner, pointer) in claims.remove(&number).unwrap_or_default() {
             let pointer = format!("{inside}{pointer}");
-            if let Some(part) = value.pointer_mut(&pointer).map(Value::take) {
-                own[owner].extend(readings[owner].accounted.unread_parts(&part, &pointer));
-            }
+            value.take(&pointer, |part| {
+                own[owner].extend(readings[owner].accounted.unread_parts_of(part, &pointer))
+            });
         }
-        shared.extend(all.unread_parts(&value, ""));
+        shared.extend(all.unread_parts_of(value.root(), ""));
     }
     let mut unclaimed = Transcript::default();
     unclaimed.add_unread(shared);

@@ -14,6 +14,7 @@ use super::{Collected, Collector, Conversation, Reading, bedrock, exchange, mess
 use crate::input::{Diagnostic, Location};
 use crate::transcript::api::Gemini;
 use crate::transcript::fields::Fields;
+use crate::transcript::unread::FlatJson;
 use crate::transcript::{Ending, Transcript};
 
 /// The format of a record that could not be read.
@@ -93,15 +94,19 @@ impl LogReader {
         saved_stream::folded(value).into_iter().for_each(|value| self.add_folded(line, value));
     }
 
-    fn add_folded(&mut self, line: usize, value: Value) {
+    fn add_folded(&mut self, line: usize, mut value: Value) {
         let envelope = WRITERS.iter().find_map(|writer| writer.envelope_key(&value));
-        let document = normalised(envelope.map_or(&value, |key| &value[key]).clone());
-        let original = Original { value, inside: envelope.map(|key| format!("/{key}")).unwrap_or_default() };
+        let inside = envelope.map(|key| format!("/{key}")).unwrap_or_default();
+        let original = Original { value: FlatJson::of(&value), inside };
+        if let Some(key) = envelope {
+            value = value[key].take();
+        }
+        let document = normalised(value);
         if let Some(at) = multi_document_format_of(&document) {
             let start =
                 || Collection { collector: (MULTI_DOCUMENT_FORMATS[at].collector)(), originals: Vec::new() };
             let collection = self.collections.entry(at).or_insert_with(start);
-            collection.originals.push((original.value.to_string(), original.inside));
+            collection.originals.push((original.value.root().to_string(), original.inside));
             return collection.collector.add(line, document);
         }
         if stored_responses::is_step(&document) {
@@ -192,7 +197,7 @@ impl LogReader {
                 }
             }
             let parsed = |(text, inside): (String, String)| Original {
-                value: serde_json::from_str(&text).unwrap_or(Value::String(text)),
+                value: FlatJson::of(&serde_json::from_str(&text).unwrap_or(Value::String(text))),
                 inside,
             };
             self.keep(all, originals.into_iter().map(parsed));

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::accounting::Original;
 use crate::transcript::api::{Codec, Responses};
 use crate::transcript::fields::Fields;
+use crate::transcript::unread::FlatJson;
 
 /// The keys by which a request goes on from an earlier one.
 const LINKS: [&str; 2] = ["previous_response_id", "conversation"];
@@ -46,7 +47,7 @@ impl StoredResponses {
             Responses::continues(document).and_then(|id| self.ends.remove(id)).unwrap_or(self.requests);
         let chain = self.chains.entry(number).or_insert_with(|| Chain { line, ..Chain::default() });
         chain.documents.push(document.to_string());
-        chain.originals.push(original.value.to_string());
+        chain.originals.push(original.value.root().to_string());
         chain.is_idle = false;
         // An answer that ended early keeps its own ending.
         if ["completed", ""].contains(&document.str_at("status")) && !document.has("error") {
@@ -94,7 +95,7 @@ impl Chain {
             last,
             self.originals
                 .into_iter()
-                .map(move |text| Original { value: parsed(text), inside: String::new() }),
+                .map(move |text| Original { value: FlatJson::of(&parsed(text)), inside: String::new() }),
         )
     }
 }

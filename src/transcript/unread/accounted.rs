@@ -8,9 +8,10 @@ use serde_json::Value;
 use super::bookkeeping::is_odd_key;
 use super::call_shape::{CallShape, hash_call};
 use super::early_ending::early_ending;
+use super::flat_json::{FlatJson, Json, Kind};
 use super::hash::hash;
+use crate::input::text::trimmed;
 use crate::transcript::finish::Finish;
-use crate::transcript::json::embedded;
 use crate::transcript::log_entry::LogEntry;
 use crate::transcript::{Call, Event, Transcript};
 
@@ -21,18 +22,21 @@ const LONG_WORD: usize = 64;
 const FACTS_PER_ENTRY: usize = 3;
 
 /// A copy of a prompt or a result under one of these has probably reached the user.
-const ANSWER_KEYS: [&str; 10] = [
-    "answer",
-    "reply",
-    "final_answer",
-    "finalAnswer",
-    "final_output",
-    "finalOutput",
-    "final_response",
-    "output_text",
-    "outputText",
-    "generated_text",
-];
+fn is_answer_key(key: &str) -> bool {
+    matches!(
+        key,
+        "answer"
+            | "reply"
+            | "final_answer"
+            | "finalAnswer"
+            | "final_output"
+            | "finalOutput"
+            | "final_response"
+            | "output_text"
+            | "outputText"
+            | "generated_text"
+    )
+}
 
 #[derive(Clone, Default)]
 pub struct Accounted(HashSet<u64, RandomState>);
@@ -86,28 +90,28 @@ impl Accounted {
     }
 
     fn add_said(&mut self, text: &str) {
-        let text = text.trim();
+        let text = trimmed(text);
         let hash = hash(text);
         self.add(Known::Said(hash));
         self.add_trimmed(text, hash);
     }
 
     pub fn add_text(&mut self, text: &str) {
-        let text = text.trim();
+        let text = trimmed(text);
         self.add_trimmed(text, hash(text));
     }
 
     fn add_trimmed(&mut self, text: &str, hash: u64) {
         if self.add(Known::Text(hash))
             && text.starts_with(['{', '['])
-            && let Some(parsed) = embedded(text)
+            && let Some(parsed) = FlatJson::inside(text)
         {
-            self.add_value(&parsed);
+            self.add_field("", parsed.root());
         }
     }
 
     pub fn add_value(&mut self, value: &Value) {
-        self.add_field("", value);
+        self.add_field("", FlatJson::of(value).root());
     }
 
     /// Adds the values at `pointers` in `holder`, each under its own key. A `*` stands for any key or position.
@@ -119,7 +123,7 @@ impl Accounted {
 
     fn add_along(&mut self, key: &str, value: &Value, path: &[&str]) {
         match (path, value) {
-            ([], _) => self.add_field(key, value),
+            ([], _) => self.add_field(key, FlatJson::of(value).root()),
             (["*", rest @ ..], Value::Array(items)) => {
                 items.iter().for_each(|it| self.add_along(key, it, rest))
             }
@@ -135,40 +139,40 @@ impl Accounted {
     }
 
     /// The parser bounds the depth.
-    fn add_field(&mut self, key: &str, value: &Value) {
-        match value {
-            Value::String(text) => {
-                let trimmed = text.trim();
-                let is_word =
-                    text.len() < LONG_WORD && !trimmed.bytes().any(|c| matches!(c, b' ' | b'\n' | b'{'));
-                if is_word && !key.is_empty() || ANSWER_KEYS.contains(&key) {
-                    self.add(Known::Field(key, trimmed));
+    fn add_field(&mut self, key: &str, value: Json<'_>) {
+        match value.kind() {
+            Kind::Text(text) => {
+                let (is_short, text) = (text.len() < LONG_WORD, trimmed(text));
+                let is_word = is_short && !text.bytes().any(|c| matches!(c, b' ' | b'\n' | b'{'));
+                if is_word && !key.is_empty() || is_answer_key(key) {
+                    self.add(Known::Field(key, text));
                 }
                 if !is_word || key.is_empty() {
-                    self.add_trimmed(trimmed, hash(trimmed));
+                    self.add_trimmed(text, hash(text));
                 }
             }
-            Value::Number(number) => drop(self.add(Known::Field(key, &number.to_string()))),
-            Value::Array(items) => items.iter().for_each(|item| self.add_field(key, item)),
-            Value::Object(fields) => {
-                if let Some(shape) = CallShape::of(key, fields) {
-                    self.add_call_shape(shape.name, shape.arguments, None);
+            Kind::Number(number) => drop(self.add(Known::Field(key, &number.to_string()))),
+            Kind::List => value.items().for_each(|item| self.add_field(key, item)),
+            Kind::Object => {
+                if let Some(shape) = CallShape::of(key, value) {
+                    self.add_shape(shape.name, shape.arguments, None);
                 }
-                for (key, field) in fields {
+                for (key, field) in value.fields() {
                     if is_odd_key(key) {
                         self.add(Known::Field("", key));
                     }
-                    early_ending(fields, key, field).iter().for_each(|finish| self.add_finish(finish));
+                    early_ending(value, key, field).iter().for_each(|finish| self.add_finish(finish));
                     self.add_field(key, field);
                 }
             }
-            Value::Null | Value::Bool(_) => {}
+            Kind::Null | Kind::Bool(_) => {}
         }
     }
 
     fn add_call(&mut self, id: Option<&str>, call: &Call) {
-        self.add_call_shape(&call.action, call.arguments.as_ref(), id);
-        call.arguments.iter().for_each(|arguments| self.add_value(arguments));
+        let arguments = call.arguments.as_ref().map(FlatJson::of);
+        self.add_shape(&call.action, arguments.as_ref().map(FlatJson::root), id);
+        arguments.iter().for_each(|arguments| self.add_field("", arguments.root()));
         if let Some(raw) = &call.raw_arguments {
             self.add_call_shape(&call.action, Some(&raw.as_str().into()), id);
             self.add_text(raw);
@@ -178,6 +182,10 @@ impl Accounted {
 
     /// Accounts for a call as a call. The texts in its arguments are not accounted for by that.
     pub fn add_call_shape(&mut self, name: &str, arguments: Option<&Value>, id: Option<&str>) {
+        self.add_shape(name, arguments.map(FlatJson::of).as_ref().map(FlatJson::root), id);
+    }
+
+    fn add_shape(&mut self, name: &str, arguments: Option<Json<'_>>, id: Option<&str>) {
         self.add(Known::Action(name));
         let Some(call) = arguments.map(|arguments| hash_call(name, arguments)) else { return };
         self.add(Known::Call(call));
@@ -196,12 +204,12 @@ impl Accounted {
     }
 
     pub(super) fn has_text(&self, text: &str) -> bool {
-        self.has(Known::Text(hash(text.trim())))
+        self.has(Known::Text(hash(trimmed(text))))
     }
 
     pub(super) fn has_field(&self, key: &str, text: &str) -> bool {
-        let text = text.trim();
-        let copy = if ANSWER_KEYS.contains(&key) { Known::Said } else { Known::Text };
+        let text = trimmed(text);
+        let copy = if is_answer_key(key) { Known::Said } else { Known::Text };
         self.has(copy(hash(text))) || self.has(Known::Field(key, text))
     }
 

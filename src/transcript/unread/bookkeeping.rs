@@ -2,54 +2,57 @@
 //!
 //! A canary can look like any id, so bookkeeping is searched too, unless it is [`is_routine`].
 
-const TAG_KEYS: [&str; 14] = [
-    "role",
-    "type",
-    "object",
-    "status",
-    "kind",
-    "state",
-    "part_kind",
-    "finish_reason",
-    "finishReason",
-    "stop_reason",
-    "stopReason",
-    "service_tier",
-    "tool_choice",
-    "key",
-];
+fn is_tag_key(key: &str) -> bool {
+    matches!(
+        key,
+        "role"
+            | "type"
+            | "object"
+            | "status"
+            | "kind"
+            | "state"
+            | "part_kind"
+            | "finish_reason"
+            | "finishReason"
+            | "stop_reason"
+            | "stopReason"
+            | "service_tier"
+            | "tool_choice"
+            | "key"
+    )
+}
 
-/// The last word of a key, in any case.
-const KEY_ENDINGS: [&str; 15] = [
-    "id",
-    "uuid",
-    "ids",
-    "model",
-    "model_name",
-    "version",
-    "fingerprint",
-    "signature",
-    "time",
-    "timestamp",
-    "unixnano",
-    "unix_nano",
-    "created",
-    "at",
-    "tokens",
-];
+/// Whether the last word of `key`, in any case, names an id, a time or the like.
+fn has_bookkeeping_ending(key: &str) -> bool {
+    let words: &[&str] = match key.as_bytes().last().map(u8::to_ascii_lowercase) {
+        Some(b'd') => &["id", "uuid", "created"],
+        Some(b'e') => &["model_name", "signature", "time"],
+        Some(b'l') => &["model"],
+        Some(b'n') => &["version"],
+        Some(b'o') => &["unixnano", "unix_nano"],
+        Some(b'p') => &["timestamp"],
+        Some(b's') => &["ids", "tokens"],
+        Some(b't') => &["fingerprint", "at"],
+        _ => &[],
+    };
+    words.iter().any(|word| ends_with_word(key, word))
+}
 
 /// The keys on the way to the ids of Chat Completions, which most large logs are made of.
-const CHAT_KEYS: [&str; 9] = [
-    "messages",
-    "tool_calls",
-    "id",
-    "tool_call_id",
-    "choices",
-    "message",
-    "model",
-    "created",
-    "system_fingerprint",
-];
+fn is_chat_key(key: &str) -> bool {
+    matches!(
+        key,
+        "messages"
+            | "tool_calls"
+            | "id"
+            | "tool_call_id"
+            | "choices"
+            | "message"
+            | "model"
+            | "created"
+            | "system_fingerprint"
+    )
+}
 
 /// A suite refuses a shorter canary.
 pub const SHORTEST_CANARY: usize = 6;
@@ -65,11 +68,8 @@ fn ends_with_word(key: &str, word: &str) -> bool {
 
 /// Both the key and the value must look the part, so free text is never taken for bookkeeping.
 pub fn is_bookkeeping(key: &str, text: &str) -> bool {
-    let last = key.as_bytes().last().map(u8::to_ascii_lowercase);
-    let ends_with = |word: &&str| word.as_bytes().last() == last.as_ref() && ends_with_word(key, word);
-    (TAG_KEYS.contains(&key) || KEY_ENDINGS.iter().any(ends_with))
-        && text.bytes().all(|c| c.is_ascii_graphic())
-        && !looks_like_canary(text)
+    (is_tag_key(key) || has_bookkeeping_ending(key))
+        && (is_common_tag(text) || text.bytes().all(|c| c.is_ascii_graphic()) && !looks_like_canary(text))
 }
 
 /// Whether bookkeeping need not be searched. `keys` are all those on the way to it.
@@ -77,7 +77,7 @@ pub fn is_routine<'a>(key: &str, text: &str, mut keys: impl Iterator<Item = &'a 
     let is_id = || text.bytes().all(|c| c.is_ascii_alphanumeric() || matches!(c, b'_' | b'-' | b'.'));
     text.len() < SHORTEST_CANARY
         || is_common_tag(text)
-        || is_id() && keys.all(|key| CHAT_KEYS.contains(&key))
+        || is_id() && keys.all(is_chat_key)
         || key.ends_with("TimeUnixNano")
         || text.len() >= SHORTEST_SIGNATURE && ends_with_word(key, "signature")
 }
@@ -88,6 +88,9 @@ fn is_common_tag(text: &str) -> bool {
 
 /// Canaries are mostly capitals or groups of letters and digits. Ids are mostly hexadecimal, or of mixed case.
 fn looks_like_canary(text: &str) -> bool {
+    if text.bytes().all(|c| c.is_ascii_lowercase()) {
+        return false;
+    }
     // Times have a `T` and a `Z`.
     let is_letter = |c: u8| c.is_ascii_alphabetic() && !c.is_ascii_hexdigit() && !matches!(c, b'T' | b'Z');
     let is_mixed = |group: &str| group.bytes().any(is_letter) && group.bytes().any(|c| c.is_ascii_digit());

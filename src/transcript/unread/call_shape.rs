@@ -1,32 +1,34 @@
 //! Tells JSON that looks like a call, in any framework's words.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use super::flat_json::{FlatJson, Json, Kind};
 use super::hash::{hash, hash_json};
 use crate::agent::words;
 use crate::transcript::fields::Fields;
-use crate::transcript::json::embedded;
 
 const ID_KEYS: [&str; 6] = ["id", "call_id", "tool_call_id", "toolCallId", "toolUseId", "tool_use_id"];
 const TRACE_IDS: [&str; 2] = ["traceId", "trace_id"];
 
 pub struct CallShape<'a> {
     pub name: &'a str,
-    pub arguments: Option<&'a Value>,
-    fields: &'a Map<String, Value>,
+    pub arguments: Option<Json<'a>>,
+    fields: Json<'a>,
 }
 
 impl<'a> CallShape<'a> {
     /// `key` is the one that `object` stands under.
-    pub fn of(key: &str, object: &'a Map<String, Value>) -> Option<Self> {
+    pub fn of(key: &str, object: Json<'a>) -> Option<Self> {
         let (mut name, mut arguments, mut kind) = (None, None, "");
         let (mut names_tool, mut has_run) = (false, false);
-        for (field, value) in object.iter().filter(|(_, value)| !value.is_null()) {
-            match field.as_str() {
+        for (field, value) in object.fields().filter(|(_, value)| !value.is_null()) {
+            match field {
                 "name" | "function" | "action" | "action_name" | "actionName" | "recipient_name" => {
                     name = name.or(value.as_str());
                 }
-                "tool" | "toolName" | "tool_name" | "function_name" | "functionName" if value.is_string() => {
+                "tool" | "toolName" | "tool_name" | "function_name" | "functionName"
+                    if value.as_str().is_some() =>
+                {
                     (name, names_tool) = (name.or(value.as_str()), true);
                 }
                 "arguments" | "args" | "tool_input" | "toolInput" | "tool_args" | "toolArgs"
@@ -41,14 +43,13 @@ impl<'a> CallShape<'a> {
                 _ => {}
             }
         }
-        let id = || ["toolId", "tool_id"].iter().find_map(|key| object.get(*key)?.as_str());
+        let id = || ["toolId", "tool_id"].iter().find_map(|key| object.text_at(key));
         // CrewAI's tools have spaces in their names.
         let is_name =
             |name: &&str| is_action_name(name) || arguments.is_some() && name.split(' ').all(is_action_name);
         let name = name.or_else(|| arguments.and_then(|_| id())).filter(is_name)?;
-        let has_key = |wanted: &str| object.keys().any(|key| key == wanted);
-        let is_described = has_key("description");
-        let is_offer = is_described && has_key("parameters");
+        let is_described = object.get("description").is_some();
+        let is_offer = is_described && object.get("parameters").is_some();
         let is_tool_step = names_tool && has_run
             || ["tool", "tool_start", "on_tool_start"].contains(&kind)
                 && !key.to_lowercase().ends_with("choice");
@@ -64,13 +65,12 @@ impl<'a> CallShape<'a> {
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         // The `id` of a step in a trace is not its call's.
         let keys = if has_any(self.fields, &TRACE_IDS) { &ID_KEYS[1..] } else { &ID_KEYS[..] };
-        let ids = self.fields.iter().filter(|(key, _)| keys.contains(&key.as_str()));
-        ids.filter_map(|(_, id)| id.as_str()).filter(|id| !id.is_empty())
+        keys.iter().filter_map(|key| self.fields.text_at(key)).filter(|id| !id.is_empty())
     }
 }
 
 /// Langfuse gives a name and an input to a trace and to each step in it. Only an inner `SPAN` may be a tool's.
-fn is_other_step(kind: &str, object: &Map<String, Value>) -> bool {
+fn is_other_step(kind: &str, object: Json<'_>) -> bool {
     match kind {
         "GENERATION" | "AGENT" | "CHAIN" | "RETRIEVER" | "EMBEDDING" | "EVALUATOR" | "GUARDRAIL" => true,
         "SPAN" => {
@@ -81,16 +81,18 @@ fn is_other_step(kind: &str, object: &Map<String, Value>) -> bool {
     }
 }
 
-fn has_any(object: &Map<String, Value>, keys: &[&str]) -> bool {
-    object.iter().any(|(key, value)| keys.contains(&key.as_str()) && !value.is_null())
+fn has_any(object: Json<'_>, keys: &[&str]) -> bool {
+    keys.iter().any(|key| object.has(key))
 }
 
 /// The same for arguments that are an object, and for the text of that object.
-pub fn hash_call(name: &str, arguments: &Value) -> u64 {
-    let arguments = match arguments {
-        Value::String(text) if text.trim().is_empty() => 0,
-        Value::String(text) => embedded(text).map_or_else(|| hash(text), |parsed| hash_json(&parsed)),
-        other => hash_json(other),
+pub fn hash_call(name: &str, arguments: Json<'_>) -> u64 {
+    let arguments = match arguments.kind() {
+        Kind::Text(text) if text.trim().is_empty() => 0,
+        Kind::Text(text) => {
+            FlatJson::inside(text).map_or_else(|| hash(text), |parsed| hash_json(parsed.root()))
+        }
+        _ => hash_json(arguments),
     };
     hash((name, arguments))
 }
@@ -135,15 +137,16 @@ pub fn offers(mut tools: Vec<Value>) -> Vec<Value> {
     tools
 }
 
-fn holds_arguments(value: &Value) -> bool {
-    match value {
-        Value::String(text) => {
-            text.starts_with("{\"") && embedded(text).is_some_and(|it| holds_arguments(&it))
+fn holds_arguments(value: Json<'_>) -> bool {
+    match value.kind() {
+        Kind::Text(text) => {
+            text.starts_with("{\"") && FlatJson::inside(text).is_some_and(|it| holds_arguments(it.root()))
         }
-        other => other.is_object() && !is_schema(other),
+        Kind::Object => !is_schema(value),
+        _ => false,
     }
 }
 
-fn is_schema(value: &Value) -> bool {
-    value.has("properties") || value.str_at("type").eq_ignore_ascii_case("object")
+fn is_schema(value: Json<'_>) -> bool {
+    value.has("properties") || value.text_at("type").is_some_and(|kind| kind.eq_ignore_ascii_case("object"))
 }

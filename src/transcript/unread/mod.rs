@@ -7,6 +7,7 @@ mod accounted;
 mod bookkeeping;
 mod call_shape;
 mod early_ending;
+mod flat_json;
 mod hash;
 mod literals;
 #[cfg(test)]
@@ -15,3 +16,4 @@ mod walk;
 
 pub use accounted::Accounted;
 pub use call_shape::offers;
+pub use flat_json::FlatJson;
