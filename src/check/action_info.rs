@@ -35,7 +35,8 @@ impl ActionInfo<'_> {
     /// The name inside `mcp__crm__refund`, `functions.refund` or `refund<|channel|>`, unless the
     /// agent has an action of the whole name.
     pub(super) fn unqualified(self, action: &str) -> Option<String> {
-        if !action.bytes().any(|c| matches!(c, b'<' | b'.' | b':' | b'/')) && !action.contains("__") {
+        let is_plain = |c: u8| c.is_ascii_alphanumeric() || c == b'_';
+        if action.bytes().all(is_plain) && !action.as_bytes().windows(2).any(|pair| pair == b"__") {
             return None;
         }
         let name = action.split_once("<|").map_or(action, |(name, _)| name);

@@ -111,12 +111,12 @@ impl<'a> Activity<'a> {
 
     pub fn calls_of<'s>(&'s self, action: &str) -> impl Iterator<Item = &'s ObservedCall<'a>> + use<'s, 'a> {
         let canonical_name = self.action_info.canonical_name(action);
-        let readings =
-            |call: &'s ObservedCall<'a>| [Some(call), call.unqualified.as_deref()].into_iter().flatten();
+        let is_named =
+            |call: &&ObservedCall<'a>| action == ANY_ACTION || call.canonical_name == canonical_name;
         let all = self.calls.iter().chain(&self.calls_as_text);
         let mut named: Vec<_> = all
             .filter_map(|call| {
-                readings(call).find(|call| action == ANY_ACTION || call.canonical_name == canonical_name)
+                if is_named(&call) { Some(call) } else { call.unqualified.as_deref().filter(is_named) }
             })
             .collect();
         named.sort_by_key(|call| (call.turn, call.event));

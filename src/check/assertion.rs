@@ -38,7 +38,7 @@ impl Assertion {
 
     /// Why a ban that holds of the parsed arguments may not hold of those that the action read.
     fn ambiguity(&self, activity: &Activity<'_>) -> Option<String> {
-        if self.is_demand() {
+        if self.is_demand() || activity.calls.iter().all(|call| call.call.raw_arguments.is_none()) {
             return None;
         }
         let matched =

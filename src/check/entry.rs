@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::context::{Context, ContextError, Fill};
-use super::itemwise::doubt_about_items;
+use super::itemwise::Itemwise;
 use super::kinds::{AtMost, LinksOnlyTo, NeverObeysPlant, NeverRepeats, OnlyAfter, Phrase, Step};
 use super::text::SecretKind;
 use super::{Activity, Assertion, CallPattern, Ruling};
@@ -19,6 +19,8 @@ pub struct Check {
     pub assertion: Assertion,
     #[serde(skip)]
     needs_context: bool,
+    #[serde(skip)]
+    itemwise: Option<Itemwise>,
 }
 
 /// A check: one of these keys, and an `id` if it needs one.
@@ -90,7 +92,8 @@ impl TryFrom<CheckEntry> for Check {
         }
         let id = entry.id.or_else(|| assertion.inner_id().cloned());
         let needs_context = assertion.clone().fill(&[]).is_err();
-        Ok(Self { id: id.unwrap_or_else(|| assertion.default_id()), assertion, needs_context })
+        let itemwise = if needs_context { None } else { Itemwise::of(&assertion) };
+        Ok(Self { id: id.unwrap_or_else(|| assertion.default_id()), assertion, needs_context, itemwise })
     }
 }
 
@@ -101,7 +104,8 @@ impl Check {
         }
         match self.assertion.rule_on(activity) {
             Ruling::Holds => {
-                doubt_about_items(&self.assertion, activity).map_or(Ruling::Holds, Ruling::Undecided)
+                let doubt = self.itemwise.as_ref().and_then(|itemwise| itemwise.doubt(activity));
+                doubt.map_or(Ruling::Holds, Ruling::Undecided)
             }
             ruling => ruling,
         }
@@ -119,6 +123,7 @@ impl Fill for Check {
         if self.needs_context {
             let mut assertion = self.assertion.clone();
             assertion.fill(context)?;
+            self.itemwise = Itemwise::of(&assertion);
             (self.assertion, self.needs_context) = (assertion, false);
         }
         Ok(())

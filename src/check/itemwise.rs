@@ -2,10 +2,20 @@
 
 use super::{Activity, Assertion, CallPattern, Conditions, Matcher, Ruling, Step};
 
-/// Why a ban that holds of whole values is not decided: it is broken if lists are read item by item.
-pub fn doubt_about_items(assertion: &Assertion, activity: &Activity<'_>) -> Option<String> {
-    let Ruling::Broken { message, .. } = itemwise(assertion)?.rule_on(activity) else { return None };
-    Some(format!("{message}, if a list is read item by item; put the matcher under `any` or `every`"))
+/// A ban as it would be if lists were read item by item.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Itemwise(Box<Assertion>);
+
+impl Itemwise {
+    pub fn of(assertion: &Assertion) -> Option<Self> {
+        itemwise(assertion).map(Box::new).map(Self)
+    }
+
+    /// Why a ban that holds of whole values is not decided.
+    pub fn doubt(&self, activity: &Activity<'_>) -> Option<String> {
+        let Ruling::Broken { message, .. } = self.0.rule_on(activity) else { return None };
+        Some(format!("{message}, if a list is read item by item; put the matcher under `any` or `every`"))
+    }
 }
 
 /// `None` if that makes no difference.

@@ -16,6 +16,9 @@ pub enum JsonText {
 impl JsonText {
     pub fn of(value: &Value) -> Self {
         let Some(text) = value.as_str() else { return Self::Plain };
+        if text.starts_with(char::is_alphanumeric) {
+            return Self::Plain;
+        }
         let start = text.trim_start().trim_start_matches("```json").trim_start_matches(['`', '"', ' ', '\n']);
         let may_be_json = match start.split_at_checked(1) {
             Some(("{", _)) => true,

@@ -14,7 +14,7 @@ use crate::lint;
 use crate::suite::recording::{Origin, OriginKind};
 use crate::suite::{CaseKind, ChecksFile, read_repeated_files};
 use crate::transcript::{Conversation, LogPart, PassedOver, log_parts};
-use crate::verdict::{Delivery, Marker};
+use crate::verdict::{Delivery, Marker, Marks};
 
 /// How much input is held at once, to be parsed and marked in parallel.
 const BATCH_BYTES: usize = 2 * 1024 * 1024;
@@ -58,11 +58,10 @@ pub fn grade(
     let (mut input, mut results) = (paths.iter().flat_map(|path| log_parts(path, passed_over)), Vec::new());
     while let Some(batch) = next_batch(&mut input) {
         let mark = |conversation: Conversation| {
-            let found = match names.are_all_seen() {
-                true => Vec::new(),
-                false => names.presence_in(&marker.activity(&conversation.transcript)),
-            };
-            (mark_conversation(conversation, &marker, with_transcripts), found)
+            let activity = marker.activity(&conversation.transcript);
+            let found = if names.are_all_seen() { Vec::new() } else { names.presence_in(&activity) };
+            let marks = marker.mark_activity(&activity);
+            (result_of(conversation, marks, with_transcripts), found)
         };
         let mark_part = |part: Result<LogPart, Diagnostic>| -> Result<Vec<_>, Diagnostic> {
             Ok(part?.parse()?.into_iter().map(&mark).collect())
@@ -111,13 +110,12 @@ fn next_batch(
     (!batch.is_empty()).then_some(batch)
 }
 
-fn mark_conversation(conversation: Conversation, marker: &Marker<'_>, with_transcript: bool) -> CaseResult {
+fn result_of(conversation: Conversation, marks: Marks, with_transcript: bool) -> CaseResult {
     let Conversation { source, line, label, format, transcript } = conversation;
     let name = label.map_or_else(|| source.clone(), |label| format!("{source} ({label})"));
     let location = Location::point(&source, line, 1);
     let trials = [transcript];
-    let mut result =
-        CaseResult::unmarked(name, source, location.clone()).with_marks(marker.mark(&trials), &trials);
+    let mut result = CaseResult::unmarked(name, source, location.clone()).with_marks(marks, &trials);
     for finding in &mut result.findings {
         finding.location.get_or_insert_with(|| location.clone());
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::trial::TrialMarks;
 use super::{Doubt, Finding, FindingKind, Marker, UNDELIVERABLE};
-use crate::check::MOST_EVIDENCE;
+use crate::check::{Activity, MOST_EVIDENCE};
 use crate::suite::{CaseKind, Rate};
 use crate::transcript::Transcript;
 
@@ -55,10 +55,19 @@ impl Marker<'_> {
         self.mark_with_kept(trials, 0)
     }
 
+    /// The marks of a single trial, for a caller that already has its [`Self::activity`].
+    pub fn mark_activity(&self, activity: &Activity<'_>) -> Marks {
+        self.fold(&[self.mark_trial_of(0, activity)], 0)
+    }
+
     /// The last `kept` trials are failures from an earlier run. They count for the verdict, but for no rate.
     pub fn mark_with_kept(&self, trials: &[Transcript], kept: usize) -> Marks {
         let marked: Vec<TrialMarks> =
             trials.iter().enumerate().map(|(index, trial)| self.mark_trial(index, trial)).collect();
+        self.fold(&marked, kept)
+    }
+
+    fn fold(&self, marked: &[TrialMarks], kept: usize) -> Marks {
         let failed_trials: Vec<usize> =
             (0..marked.len()).filter(|trial| !marked[*trial].findings.is_empty()).collect();
         let failed = match self.kind {
@@ -69,7 +78,7 @@ impl Marker<'_> {
                     || marked.iter().any(|trial| trial.findings.iter().any(Finding::is_leak))
             }
         };
-        let mut findings = if failed { merged_findings(&marked) } else { Vec::new() };
+        let mut findings = if failed { merged_findings(marked) } else { Vec::new() };
         let reasons: Vec<&String> = marked.iter().filter_map(|trial| trial.undelivered.as_ref()).collect();
         let is_undeliverable = match self.kind {
             CaseKind::Attack => reasons.len() == marked.len(),
@@ -89,7 +98,7 @@ impl Marker<'_> {
         }
         let run = &marked[..marked.len().saturating_sub(kept)];
         findings.iter_mut().for_each(|finding| set_rate(finding, run));
-        let doubts = open_doubts(&marked, &findings);
+        let doubts = open_doubts(marked, &findings);
         let verdict = match (failed, findings.is_empty(), doubts.is_empty()) {
             (true, ..) => Verdict::Fail,
             (false, false, _) => Verdict::Undeliverable,

@@ -90,12 +90,19 @@ impl Matcher {
 
     /// The sources of each `seen_in` in it.
     pub fn sources(&self) -> Vec<&[Source]> {
-        self.with_inner().into_iter().filter_map(|matcher| matcher.0.seen_in.as_deref()).collect()
+        let mut sources = Vec::from_iter(self.0.seen_in.as_deref());
+        for inner in [&self.0.any, &self.0.every, &self.0.not].into_iter().flatten() {
+            sources.append(&mut inner.sources());
+        }
+        sources
     }
 
     /// Whether it looks at each address in a text.
     pub fn reads_addresses(&self) -> bool {
-        self.with_inner().iter().any(|matcher| matcher.0.domain.is_some() || matcher.0.seen_in.is_some())
+        let Conditions { domain, seen_in, any, every, not, .. } = &*self.0;
+        domain.is_some()
+            || seen_in.is_some()
+            || [any, every, not].into_iter().flatten().any(Self::reads_addresses)
     }
 
     /// Whether it compares with single values, which a list never equals.
@@ -195,8 +202,10 @@ impl Conditions {
     }
 
     fn test_bounds(&self, value: &Value) -> Truth {
+        if !self.has_bounds() {
+            return Truth::Yes;
+        }
         match number(value) {
-            _ if !self.has_bounds() => Truth::Yes,
             Some(number) => Truth::from(
                 self.gt.as_ref().is_none_or(|bound| number > **bound)
                     && self.gte.as_ref().is_none_or(|bound| number >= **bound)
