@@ -108,7 +108,10 @@ impl OutputArgs {
             self.print_commands(&publish(&context, &report, &written, &checkout(&report)))?;
             explain::add_to_summary(&context, &report);
         }
-        Ok(report.exit_reason)
+        let exit = report.exit_reason;
+        // The process is about to end, and freeing thousands of results one by one takes time.
+        std::mem::forget(report);
+        Ok(exit)
     }
 
     /// The runner reads both streams, so JSON can keep standard output to itself.

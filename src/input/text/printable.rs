@@ -46,15 +46,15 @@ pub fn printable_lines(text: &str) -> String {
 
 /// The same JSON value, with escapes for what a diff would not show or a CI log would obey.
 pub fn printable_json(json: &str) -> String {
-    let mut safe = String::with_capacity(json.len());
-    for c in json.chars() {
-        if (c != '\n' && is_hidden(c)) || (c == '[' && safe.ends_with("##")) {
+    let (mut safe, mut copied) = (String::with_capacity(json.len()), 0);
+    for (at, c) in json.char_indices() {
+        if (c != '\n' && is_hidden(c)) || (c == '[' && json[..at].ends_with("##")) {
+            safe.push_str(&json[copied..at]);
             safe.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
-        } else {
-            safe.push(c);
+            copied = at + c.len_utf8();
         }
     }
-    safe
+    safe + &json[copied..]
 }
 
 #[cfg(test)]
@@ -72,6 +72,12 @@ mod tests {
             printable("a\u{1b}[2J\u{200b}\u{202e}\u{e0041}\u{9b}\r\n"),
             "a<U+001B>[2J<U+200B><U+202E><U+E0041><U+009B>\\r\\n"
         );
+    }
+
+    #[test]
+    fn the_short_cut_misses_no_hidden_character() {
+        let ignorable = CodePointSetData::new::<DefaultIgnorableCodePoint>();
+        assert!(('\0'..'\u{400}').all(|c| is_hidden(c) == (c.is_control() || ignorable.contains(c))));
     }
 
     #[test]
