@@ -14,7 +14,6 @@ use super::hit::{Hit, Scan};
 use super::index::{Index, Match};
 use super::layer::{AppliedViews, Layer, Source};
 use super::mapped::MappedText;
-use super::matching::MatchState;
 use super::pattern::Pattern;
 use super::pieces::PieceAssembler;
 use super::profile::{CanarySizes, TextProfile};

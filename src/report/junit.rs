@@ -123,7 +123,7 @@ fn of_problem(problem: &Problem) -> TestCase {
     test_case("lint", &name, problem.exit(), &[problem.text()], problem.location.as_ref())
 }
 
-pub(super) fn test_case(
+fn test_case(
     group: &str,
     name: &str,
     exit: Exit,
