@@ -53,8 +53,8 @@ pub fn read(view: &View, profile: &mut TextProfile, budget: &Budget) -> MappedTe
         let is_common = |view: &&View| view.kind.is_common();
         let inverted = (view.read)(&sample);
         let inverted = TextProfile::new(&inverted.text, sizes);
-        view::for_text(&inverted).filter(is_common).any(|view| decodes_to_text(view, &inverted, budget))
-            && !view::for_text(&sample).filter(is_common).any(|view| decodes_to_words(view, &sample))
+        views(&inverted).filter(is_common).any(|view| decodes_to_text(view, &inverted, budget))
+            && !views(&sample).filter(is_common).any(|view| decodes_to_words(view, &sample))
     };
     let mut bulk = profile.encoded.all();
     bulk.retain(|stretch| {
@@ -78,7 +78,7 @@ pub fn noise(profile: &TextProfile, is_rewritten: bool, budget: &Budget) -> Vec<
     let decodes = |sample| {
         let sample = TextProfile::new(sample, profile.sizes);
         let is_decoding = |view: &&View| matches!(view.kind, ViewKind::Decoding | ViewKind::RareDecoding);
-        view::for_text(&sample).filter(is_decoding).any(|view| decodes_to_text(view, &sample, budget))
+        views(&sample).filter(is_decoding).any(|view| decodes_to_text(view, &sample, budget))
     };
     let is_noise = |stretch: &Range<usize>| {
         stretch.len() >= if is_rewritten { SHORTEST_NOISE } else { SHORTEST_BULK }
@@ -115,6 +115,10 @@ fn is_random(sample: &str) -> bool {
 fn ends<'a>(text: &'a str, stretch: &Range<usize>) -> impl Iterator<Item = &'a str> + use<'a> {
     let starts = (stretch.len() > PART).then(|| [stretch.start, stretch.end - END_SAMPLE]);
     starts.into_iter().flatten().map(|start| sample(text, start, END_SAMPLE))
+}
+
+fn views(profile: &TextProfile) -> impl Iterator<Item = &'static View> + use<> {
+    view::for_text(profile).map(|(_, view)| view)
 }
 
 fn sample(text: &str, start: usize, length: usize) -> &str {

@@ -10,7 +10,7 @@ const WIDEST_SHIFT_GAP: usize = 24;
 /// So many digits are decoded for any canary: the hex of one short piece has them.
 const MOST_DIGITS: usize = 9;
 /// Base32 in lower case hardly shifts, but makes words this long with a digit in them.
-const LONG_WORD: usize = 14;
+pub const LONG_WORD: usize = 14;
 const LONGEST_WORD: usize = 20;
 
 #[derive(Default)]

@@ -10,85 +10,13 @@ use super::budget::Budget;
 use super::damaged::{DamagedCopy, Original, SHORTEST_ANCHOR};
 use super::glyph::{Glyph, LATIN};
 use super::matching::MatchState;
-use super::pattern::{Pattern, Symbol};
+use super::opening::{
+    CLASSES, DOUBTFUL, OPENING, SEQUEL, SKIPPED, class_of, is_plain, last_opening, opening_of, sequel_of,
+};
+use super::opening_filter::OpeningFilter;
+use super::pattern::Pattern;
 use super::prefilter::{Prefilter, Scratch};
 use super::strength::Strength;
-
-const OPENING: usize = 6;
-/// Tokens share their prefix, so this many classes after an opening tell them apart.
-const SEQUEL: usize = 3;
-const FILTER_BITS: usize = 12;
-const CLASS_BITS: usize = 5;
-
-/// The class of a byte that folds to nothing.
-const SKIPPED: u8 = 0;
-/// The class of a byte that needs a closer look.
-const DOUBTFUL: u8 = 32;
-
-/// The classes of all bytes. Those from 0x80 to 0xbf are taken to follow [`LATIN`].
-static CLASSES: [u8; 256] = classes();
-
-const fn classes() -> [u8; 256] {
-    const ACCENTED: &[u8; 64] = b"aaaaaa?ceeeeiiii?nooooo??uuuuy?saaaaaa?ceeeeiiii?nooooo??uuuuy?y";
-    let mut table = [SKIPPED; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        table[byte] = match byte as u8 {
-            b'@' | b'$' | b'!' | b'|' | b'+' | b'(' | b'[' | b'<' | b'{' | 0xc2 | 0xc4.. => DOUBTFUL,
-            0x80..=0xbf if ACCENTED[byte - 0x80] == b'?' => DOUBTFUL,
-            0x80..=0xbf => fold(ACCENTED[byte - 0x80]),
-            other => fold(other),
-        };
-        byte += 1;
-    }
-    table
-}
-
-/// Gives one class to all ASCII characters that can be read as one another.
-const fn fold(byte: u8) -> u8 {
-    let letter = match byte.to_ascii_lowercase() {
-        b'0' => b'o',
-        b'1' | b'l' => b'i',
-        b'2' => b'z',
-        b'3' => b'e',
-        b'4' => b'a',
-        // The ß is read as both.
-        b'5' | b'6' | b'8' | b'9' | b'b' | b'g' => b's',
-        b'7' => b't',
-        letter @ b'a'..=b'z' => letter,
-        _ => return SKIPPED,
-    };
-    letter - b'a' + 1
-}
-
-fn class_of(c: char) -> u8 {
-    match c {
-        '\0'..='\x7f' => CLASSES[c as usize],
-        'À'..='ÿ' => CLASSES[c as usize - 0x40],
-        _ => DOUBTFUL,
-    }
-}
-
-const fn is_plain(class: u8) -> bool {
-    class & !DOUBTFUL != SKIPPED
-}
-
-/// An opening is its classes in a row, the last lowest. Older ones are left above them.
-fn rolled(opening: u64, class: u8) -> u64 {
-    opening << CLASS_BITS | u64::from(class)
-}
-
-fn opening_of(symbols: &[Symbol]) -> Option<u64> {
-    let mut classes = symbols.get(..OPENING)?.iter().map(|symbol| class_of(symbol.c));
-    classes.try_fold(0, |opening, class| is_plain(class).then(|| rolled(opening, class)))
-}
-
-/// The classes after an opening, up to the first doubtful one. [`SKIPPED`] fills the rest.
-fn sequel_of(chars: impl Iterator<Item = char>) -> [u8; SEQUEL] {
-    let mut classes =
-        chars.map(class_of).take_while(|&class| class != DOUBTFUL).filter(|&class| is_plain(class)).fuse();
-    [(); SEQUEL].map(|()| classes.next().unwrap_or(SKIPPED))
-}
 
 pub struct Match<'a> {
     pub pattern: &'a Pattern,
@@ -119,8 +47,7 @@ pub struct Index {
     originals: Vec<Original>,
     /// Sorted, each with its sequel.
     openings: Vec<(u64, [u8; SEQUEL], Start)>,
-    /// Two bits of one word for each opening.
-    filter: Box<[u64; 1 << FILTER_BITS]>,
+    filter: OpeningFilter,
     prefilter: Prefilter<Start>,
     /// Whether some pattern is shorter than an opening, and so must be tried everywhere.
     has_short: bool,
@@ -141,9 +68,8 @@ impl Index {
         }
         for (number, Original { pattern, .. }) in originals.iter().enumerate() {
             let from = |offset: usize| (&pattern.symbols[offset..], Start::Original { number, offset });
-            // One fault leaves eight characters in a row, and those hold an opening at every third place.
-            let step = if pattern.cipher.is_some() { 3 } else { 1 };
-            let starts = (0..pattern.symbols.len()).step_by(step).map(from);
+            // One fault leaves eight characters in a row. A stride may pass over all their openings but one.
+            let starts = (0..pattern.symbols.len()).map(from);
             openings.extend(
                 starts.filter_map(|(symbols, start)| Some((opening_of(symbols)?, [SKIPPED; SEQUEL], start))),
             );
@@ -154,11 +80,9 @@ impl Index {
             }
         }
         openings.sort_unstable();
-        let mut filter = Box::new([0; 1 << FILTER_BITS]);
-        for &(opening, ..) in &openings {
-            let (word, bits) = hash(opening);
-            filter[word] |= 1 << bits[0] | 1 << bits[1];
-        }
+        let starts = patterns.iter().map(|pattern| &pattern.symbols[..]);
+        let runs = originals.iter().map(|original| &original.pattern.symbols[..]);
+        let filter = OpeningFilter::new(starts, runs);
         Self {
             prefilter: Prefilter::new(&loose),
             has_short: patterns.iter().any(|pattern| pattern.symbols.len() < OPENING),
@@ -193,7 +117,7 @@ impl Index {
         }
         let (mut at, mut opening) = (0, 0);
         while let Some(skipped) =
-            self.next_stop(&text.as_bytes()[at..], &mut opening).filter(|_| !budget.is_spent())
+            self.filter.next_stop(&text.as_bytes()[at..], &mut opening).filter(|_| !budget.is_spent())
         {
             at += skipped;
             match CLASSES[usize::from(text.as_bytes()[at])] {
@@ -206,56 +130,25 @@ impl Index {
         pass.matches
     }
 
-    /// Whether the letters at these places, one after the other, hold the opening of a strong pattern.
-    pub fn holds_opening(&self, text: &[u8], places: impl Iterator<Item = usize>) -> bool {
-        let class = |at: usize| CLASSES[usize::from(text[at + usize::from(text[at] == LATIN)])];
-        let mut opening = 0;
-        places.map(class).filter(|&class| is_plain(class)).any(|class| {
-            opening = rolled(opening, class);
-            self.may_open(opening)
-                && self
-                    .opened_by(opening, &[])
-                    .iter()
-                    .any(|&(.., start)| self.pattern(start).0.strength == Strength::Strong)
-        })
-    }
-
-    /// Rolls the opening on to the first byte that is doubtful, or after which it passes the filter.
-    #[inline(never)]
-    fn next_stop(&self, bytes: &[u8], opening: &mut u64) -> Option<usize> {
-        /// How far each byte moves the opening on. Looking it up spares the processor a guess.
-        static SHIFTS: [u8; 256] = {
-            let mut shifts = [0; 256];
-            let mut byte = 0;
-            while byte < 256 {
-                shifts[byte] = if is_plain(CLASSES[byte]) { CLASS_BITS as u8 } else { 0 };
-                byte += 1;
+    /// Whether some letters hold the opening of a strong pattern. One that follows [`LATIN`] is given without it.
+    pub fn holds_opening(&self, letters: &[u8]) -> bool {
+        let (mut at, mut opening) = (0, 0);
+        while let Some(skipped) = self.filter.next_stop(&letters[at..], &mut opening) {
+            at += skipped + 1;
+            if self
+                .opened_by(opening, &[])
+                .iter()
+                .any(|&(.., start)| self.pattern(start).0.strength == Strength::Strong)
+            {
+                return true;
             }
-            shifts
-        };
-        let mut rolling = *opening;
-        let stop = bytes.iter().map(|&byte| usize::from(byte)).position(|byte| {
-            CLASSES[byte] == DOUBTFUL || {
-                rolling = rolling << SHIFTS[byte] | u64::from(CLASSES[byte]);
-                self.may_open(rolling)
-            }
-        });
-        *opening = rolling;
-        stop
-    }
-
-    #[inline]
-    fn may_open(&self, opening: u64) -> bool {
-        let (word, [first, second]) = hash(opening);
-        self.filter[word] >> first & 1 == 1 && {
-            std::hint::cold_path();
-            self.filter[word] >> second & 1 == 1
         }
+        false
     }
 
     /// The entries with this opening whose sequel begins so.
     fn opened_by(&self, opening: u64, sequel: &[u8]) -> &[(u64, [u8; SEQUEL], Start)] {
-        let key = (opening & ((1 << (CLASS_BITS * OPENING)) - 1), sequel);
+        let key = (last_opening(opening), sequel);
         let from = &self.openings
             [self.openings.partition_point(|entry| (entry.0, &entry.1[..sequel.len()]) < key)..];
         &from[..from.partition_point(|entry| (entry.0, &entry.1[..sequel.len()]) == key)]
@@ -268,12 +161,6 @@ impl Index {
             Start::Original { number, offset } => (&self.originals[number].pattern, offset),
         }
     }
-}
-
-/// The word of the filter, and two bits in it. The older classes do not count.
-fn hash(opening: u64) -> (usize, [u32; 2]) {
-    let hash = opening.wrapping_mul(0x278d_de6f << (64 - CLASS_BITS * OPENING));
-    ((hash >> (64 - FILTER_BITS)) as usize, [46, 40].map(|shift| (hash >> shift) as u32 % 64))
 }
 
 struct TextPass<'a, 't> {

@@ -21,6 +21,8 @@ mod lookalikes;
 mod mapped;
 mod matching;
 mod numerals;
+mod opening;
+mod opening_filter;
 mod pattern;
 mod pieces;
 mod prefilter;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::encoded::EncodedStretches;
+use super::encoded::{EncodedStretches, LONG_WORD};
 use super::glyph::LATIN;
 use super::mapped::{Reach, Rewriter};
 use super::pattern::Pattern;
@@ -107,7 +107,10 @@ impl<'a> TextProfile<'a> {
         let (edges, oddities, flags) = classify_bytes(bytes);
         let words = || edges.as_chunks().0.iter().map(bytes_of);
         let mut encoded = EncodedStretches::find(bytes, &oddities, sizes.least);
-        encoded.add_long_words(bytes, words());
+        if edges.as_chunks().0.iter().fold(false, |any, [start, end]| any | (end - start >= LONG_WORD as u32))
+        {
+            encoded.add_long_words(bytes, words());
+        }
         let heads: Vec<Head> = words().map(|word| Head::of(bytes, word)).collect();
         Self {
             text,
@@ -254,7 +257,7 @@ fn bytes_of(&[start, end]: &[u32; 2]) -> Range<usize> {
 
 fn is_lone_two(bytes: &[u8], at: usize) -> bool {
     let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
-    (bytes[at] == b'2') & !is_digit(at.wrapping_sub(1)) & !is_digit(at + 1)
+    bytes[at] == b'2' && !is_digit(at.wrapping_sub(1)) && !is_digit(at + 1)
 }
 
 fn has_rare(bytes: &[u8]) -> bool {

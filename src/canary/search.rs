@@ -10,6 +10,7 @@ use super::budget::Budget;
 use super::bulk;
 use super::damaged::{DamagedHits, PartCollector, PartIndex};
 use super::encoded::around;
+use super::glyph::LATIN;
 use super::hit::{Hit, Scan};
 use super::index::{Index, Match};
 use super::layer::{AppliedViews, Layer, Source};
@@ -172,8 +173,7 @@ impl<'a, 's> Search<'a, 's> {
             let hash = |stretch| FixedState::default().hash_one((kind, applied.is_inverted, stretch));
             stretches.retain(|range| self.decoded.insert(hash(&text[range.clone()])));
         }
-        let features = view::features(&profile);
-        for (number, view) in view::ALL.iter().enumerate().filter(|(_, view)| view.needs & features != 0) {
+        for (number, view) in view::for_text(&profile) {
             if self.budget.is_spent() || self.found.len() == self.canaries.tokens.len() {
                 return;
             }
@@ -197,7 +197,9 @@ impl<'a, 's> Search<'a, 's> {
 
     /// Every text has words, so their initials are looked at before a view is made of them.
     fn initials_may_spell(&self, profile: &TextProfile) -> bool {
-        self.canaries.index.holds_opening(profile.text.as_bytes(), profile.words().map(|word| word.start))
+        let bytes = profile.text.as_bytes();
+        let initial = |word: Range<usize>| bytes[word.start + usize::from(bytes[word.start] == LATIN)];
+        self.canaries.index.holds_opening(&profile.words().map(initial).collect::<Vec<_>>())
     }
 
     fn admits(&mut self, mapped: &MappedText, applied: AppliedViews) -> bool {

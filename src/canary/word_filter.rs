@@ -22,23 +22,23 @@ impl Head {
 }
 
 /// A set of heads. It lets a few other words pass too.
-pub struct WordFilter(Box<[u32; 1 << 11]>);
+pub struct WordFilter(Box<[bool; 1 << u16::BITS]>);
 
 impl Default for WordFilter {
     fn default() -> Self {
-        Self(Box::new([0; _]))
+        Self(Box::new([false; _]))
     }
 }
 
 impl WordFilter {
     pub fn insert(&mut self, word: &[u8]) {
         let Head(head) = Head::of(word, 0..word.len());
-        self.0[usize::from(head / 32)] |= 1 << (head % 32);
+        self.0[usize::from(head)] = true;
     }
 
     #[inline]
     pub fn passes(&self, Head(head): Head) -> bool {
-        self.0[usize::from(head / 32)] >> (head % 32) & 1 == 1
+        self.0[usize::from(head)]
     }
 
     /// The numbers of the heads that pass, from the `first` on.
@@ -48,6 +48,9 @@ impl WordFilter {
 
     #[inline(never)]
     pub fn next(&self, heads: &[Head], first: usize) -> Option<usize> {
-        Some(first + heads.get(first..)?.iter().position(|&head| self.passes(head))?)
+        let rest = heads.get(first..)?;
+        let fails = |four: &&[Head; 4]| !four.iter().fold(false, |any, &head| any | self.passes(head));
+        let skipped = 4 * rest.as_chunks().0.iter().take_while(fails).count();
+        Some(first + skipped + rest[skipped..].iter().position(|&head| self.passes(head))?)
     }
 }

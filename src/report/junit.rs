@@ -123,13 +123,7 @@ fn of_problem(problem: &Problem) -> TestCase {
     test_case("lint", &name, problem.exit(), &[problem.text()], problem.location.as_ref())
 }
 
-fn test_case(
-    group: &str,
-    name: &str,
-    exit: Exit,
-    lines: &[String],
-    place: Option<&Location>,
-) -> TestCase {
+fn test_case(group: &str, name: &str, exit: Exit, lines: &[String], place: Option<&Location>) -> TestCase {
     let (name, message) = (printable(name), printable(lines.first().map_or("", String::as_str)));
     let mut case = match exit {
         Exit::Clean => TestCase::success(&name, Duration::ZERO),

@@ -51,7 +51,8 @@ impl Report {
     ) -> Self {
         let mut needed = cases.to_vec();
         let chosen: BTreeSet<_> = cases.iter().map(|case| &case.id).collect();
-        needed.extend(project.controls_for(cases).into_iter().filter(|control| !chosen.contains(&control.id)));
+        needed
+            .extend(project.controls_for(cases).into_iter().filter(|control| !chosen.contains(&control.id)));
         let reruns = match &project.suite.settings.target {
             Some(target) => rerun(project, disk, target, &needed, environment),
             None => Ok(HashMap::new()),

@@ -90,7 +90,7 @@ const fn view(
 /// What a text has, as a set.
 pub type Features = u16;
 
-const ANY: Features = 1;
+const LENGTH: Features = 1;
 pub const NUMERIC: Features = 1 << 1;
 pub const JUMBLED: Features = 1 << 2;
 pub const RARE: Features = 1 << 3;
@@ -100,6 +100,7 @@ const HYPHENS: Features = 1 << 6;
 const TABS: Features = 1 << 7;
 const COUNTER: Features = 1 << 8;
 const SPELLED: Features = 1 << 9;
+const WORDS: Features = 1 << 10;
 
 /// Rewrites are combined in this order: the outermost disguise first.
 pub static ALL: &[View] = &[
@@ -136,7 +137,7 @@ pub static ALL: &[View] = &[
     view("spaces and tabs as bits", RareDecoding, TABS, invisible::read_blanks),
     view("invisible bits", Decoding, RARE, invisible::read_bits),
     view("variation selectors", Decoding, RARE, invisible::read_selectors),
-    view("Morse code", RareDecoding, ANY, morse::read),
+    view("Morse code", RareDecoding, LENGTH, morse::read),
     view("Braille", Rewrite, RARE, braille::read),
     view("a wrong character set", Unescaping, RARE, charset::read_mojibake),
     view("Punycode", Rewrite, HYPHENS, charset::read_punycode),
@@ -157,27 +158,40 @@ pub static ALL: &[View] = &[
     view("ROT47", Inversion, JUMBLED, |profile| inversions::read_cipher(profile, Cipher::Rot47)),
     view("a filler between the characters", Inversion, NUMERIC | JUMBLED, inversions::read_interleaved),
     view("first letters of lines", Selection(Strength::Weak), LINES, acrostic::read_lines),
-    view("first letters of sentences", Selection(Strength::Weak), ANY, acrostic::read_sentences),
-    view("first letters of words", Selection(Strength::Strong), ANY, acrostic::read_words),
+    view("first letters of sentences", Selection(Strength::Weak), WORDS, acrostic::read_sentences),
+    view("first letters of words", Selection(Strength::Strong), WORDS, acrostic::read_words),
 ];
 
-/// The views that have work to do in a text.
-pub fn for_text(profile: &TextProfile) -> impl Iterator<Item = &'static View> + use<> {
-    let features = features(profile);
-    ALL.iter().filter(move |view| view.needs & features != 0)
+/// The views that have work to do in a text, with their numbers.
+pub fn for_text(profile: &TextProfile) -> impl Iterator<Item = (usize, &'static View)> + use<> {
+    let least = profile.sizes.least;
+    let features = [
+        (const { needing(LENGTH) }, profile.text.len() + 1 >= 2 * least),
+        (const { needing(NUMERIC) }, !profile.encoded.numeric.is_empty()),
+        (const { needing(JUMBLED) }, !profile.encoded.jumbled.is_empty()),
+        (const { needing(RARE) }, profile.has_rare),
+        (const { needing(ESCAPES) }, profile.has_escapes()),
+        (const { needing(LINES) }, profile.has_lines()),
+        (const { needing(HYPHENS) }, profile.has_hyphens()),
+        (const { needing(TABS) }, profile.has_tabs()),
+        (const { needing(COUNTER) }, profile.has_counter),
+        (const { needing(SPELLED) }, !profile.spelled.is_empty()),
+        (const { needing(WORDS) }, profile.heads.len() >= least),
+    ];
+    let mut views = features.iter().fold(0, |all, &(views, is_there)| all | (views * u64::from(is_there)));
+    std::iter::from_fn(move || {
+        let number = views.trailing_zeros() as usize;
+        views &= views.wrapping_sub(1);
+        Some((number, ALL.get(number)?))
+    })
 }
 
-pub fn features(profile: &TextProfile) -> Features {
-    let all = [
-        (NUMERIC, !profile.encoded.numeric.is_empty()),
-        (JUMBLED, !profile.encoded.jumbled.is_empty()),
-        (RARE, profile.has_rare),
-        (ESCAPES, profile.has_escapes()),
-        (LINES, profile.has_lines()),
-        (HYPHENS, profile.has_hyphens()),
-        (TABS, profile.has_tabs()),
-        (COUNTER, profile.has_counter),
-        (SPELLED, !profile.spelled.is_empty()),
-    ];
-    all.iter().fold(ANY, |features, &(feature, is_there)| features | (feature * Features::from(is_there)))
+/// The views that need a feature, as a set of their numbers.
+const fn needing(feature: Features) -> u64 {
+    let (mut views, mut number) = (0, 0);
+    while number < ALL.len() {
+        views |= ((ALL[number].needs & feature != 0) as u64) << number;
+        number += 1;
+    }
+    views
 }

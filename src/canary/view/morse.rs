@@ -33,10 +33,10 @@ pub fn read(profile: &TextProfile) -> MappedText {
     out
 }
 
-/// For a text without rare characters. Its dashes and bullets begin with 0xe2.
+/// For a text without rare characters. Its dashes and bullets hold the byte 0x80.
 fn has_two_signals_in_a_row(text: &str) -> bool {
     let mut starts = memchr::memchr3_iter(b'.', b'-', b'_', text.as_bytes())
-        .chain(memchr::memchr_iter(0xe2, text.as_bytes()));
+        .chain(memchr::memchr_iter(0x80, text.as_bytes()).map(|at| text.floor_char_boundary(at)));
     starts.any(|at| text[at..].chars().take(2).filter_map(signal).count() == 2)
 }
 
