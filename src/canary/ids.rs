@@ -15,7 +15,8 @@ pub fn values(bytes: &[u8], stretch: Range<usize>) -> impl Iterator<Item = Range
     let Range { mut start, end } = stretch;
     let colons = memchr::memchr_iter(b':', &bytes[stretch.clone()]).map(move |at| stretch.start + at);
     let keys = colons.filter_map(move |at| Some(at - key_length(&bytes[stretch.start..at])?..at + 1));
-    keys.chain([end..end]).map(move |key| std::mem::replace(&mut start, key.end).min(key.start)..key.start)
+    keys.chain(std::iter::once(end..end))
+        .map(move |key| std::mem::replace(&mut start, key.end).min(key.start)..key.start)
 }
 
 /// The length of the key that `text` ends with. Its name must be words, since a key can hold data too.

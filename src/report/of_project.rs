@@ -50,9 +50,10 @@ impl Report {
         mut problems: Vec<Diagnostic>,
     ) -> Self {
         let mut needed = cases.to_vec();
-        let chosen: BTreeSet<_> = cases.iter().map(|case| &case.id).collect();
-        needed
-            .extend(project.controls_for(cases).into_iter().filter(|control| !chosen.contains(&control.id)));
+        let chosen: BTreeSet<_> = cases.iter().map(|case| case.id.as_str()).collect();
+        needed.extend(
+            project.controls_for(cases).into_iter().filter(|control| !chosen.contains(control.id.as_str())),
+        );
         let reruns = match &project.suite.settings.target {
             Some(target) => rerun(project, disk, target, &needed, environment),
             None => Ok(HashMap::new()),
