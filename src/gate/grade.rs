@@ -18,6 +18,8 @@ use crate::verdict::{Delivery, Marker, Marks};
 
 /// How much input is held at once, to be parsed and marked in parallel.
 const BATCH_BYTES: usize = 2 * 1024 * 1024;
+/// Room that is never written takes no memory, while a list that grows leaves its old copies behind.
+const RESERVED_RESULTS: usize = 32 * 1024;
 
 /// One result for each conversation under `paths`. A file that cannot be read is added to `problems`.
 pub fn grade(
@@ -55,7 +57,8 @@ pub fn grade(
         span: None,
     };
     let mut names = WatchedNames::fields_of(file.checks.iter()).with_arguments_of(&file.checks);
-    let (mut input, mut results) = (paths.iter().flat_map(|path| log_parts(path, passed_over)), Vec::new());
+    let mut input = paths.iter().flat_map(|path| log_parts(path, passed_over));
+    let mut results = Vec::with_capacity(RESERVED_RESULTS);
     while let Some(batch) = next_batch(&mut input) {
         let mark = |conversation: Conversation| {
             let activity = marker.activity(&conversation.transcript);

@@ -11,6 +11,8 @@ use crate::input::text::printable;
 use crate::input::{Exit, Level, Location};
 use crate::suite::CaseKind;
 
+const USUAL_CASE_BYTES: usize = 256;
+
 pub fn junit(report: &Report) -> String {
     let errors = report.problems().filter(|problem| problem.severity == Level::Error);
     let mut cases: Vec<TestCase> =
@@ -47,9 +49,10 @@ pub fn junit(report: &Report) -> String {
         &[vec![report.headline.clone()], wording::context(report), live_lines(report), warnings(report)]
             .concat(),
     ));
+    let mut xml = Vec::with_capacity(cases.len() * USUAL_CASE_BYTES);
     suite.testcases = cases;
     // The library's builder would copy every case.
-    let (mut document, mut xml) = (junit_report::Report::new(), Vec::new());
+    let mut document = junit_report::Report::new();
     document.add_testsuite(suite);
     document.write_xml(&mut xml).expect("memory takes every write");
     String::from_utf8(xml).expect("only text was written") + "\n"
