@@ -146,6 +146,10 @@ impl Index {
         false
     }
 
+    fn has_opening(&self, opening: u64) -> bool {
+        self.openings.binary_search_by_key(&last_opening(opening), |entry| entry.0).is_ok()
+    }
+
     /// The entries with this opening whose sequel begins so.
     fn opened_by(&self, opening: u64, sequel: &[u8]) -> &[(u64, [u8; SEQUEL], Start)] {
         let key = (last_opening(opening), sequel);
@@ -182,7 +186,7 @@ impl<'a> TextPass<'a, '_> {
     #[cold]
     fn try_opening(&mut self, opening: u64, last: usize) {
         let index = self.index;
-        if index.opened_by(opening, &[]).is_empty() {
+        if !index.has_opening(opening) {
             return;
         }
         let at = self.rewind(0..self.text.floor_char_boundary(last));

@@ -1,9 +1,9 @@
 //! Passes over the text in which no pattern can open. Most of a search is spent here.
 
-use super::opening::{CLASS_BITS, CLASSES, DOUBTFUL, OPENING, is_plain, opening_of};
+use super::opening::{CLASS_BITS, CLASSES, DOUBTFUL, OPENING, is_plain, last_opening, opening_of};
 use super::pattern::Symbol;
 
-const FILTER_BITS: usize = 12;
+const FILTER_BITS: usize = 13;
 /// The filter is asked once in this many bytes. So it also holds what follows an opening that closely.
 const STRIDE: usize = 3;
 
@@ -16,6 +16,20 @@ static SHIFTS: [u8; 256] = {
         byte += 1;
     }
     shifts
+};
+
+/// Above all that a stride can roll an opening to.
+const DOUBT: u64 = 1 << (CLASS_BITS * (OPENING + STRIDE));
+
+/// What each byte adds to the opening: its class, or the [`DOUBT`] that ends a stride.
+static ADDED: [u64; 256] = {
+    let mut added = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        added[byte] = if CLASSES[byte] == DOUBTFUL { DOUBT } else { CLASSES[byte] as u64 };
+        byte += 1;
+    }
+    added
 };
 
 pub struct OpeningFilter {
@@ -71,9 +85,8 @@ impl OpeningFilter {
         let mut rolling = *opening;
         let strides = bytes.as_chunks::<STRIDE>().0;
         let stop = strides.iter().position(|stride| {
-            let classes = stride.iter().fold(0, |all, &byte| all | CLASSES[usize::from(byte)]);
-            let next = stride.iter().fold(rolling, |opening, &byte| rolled(opening, byte));
-            classes & DOUBTFUL != 0 || self.passes(next) || {
+            let next = stride.iter().fold(last_opening(rolling), |opening, &byte| rolled(opening, byte));
+            next >= DOUBT || self.passes(next) || {
                 rolling = next;
                 false
             }
@@ -91,7 +104,7 @@ impl OpeningFilter {
 
 #[inline]
 fn rolled(opening: u64, byte: u8) -> u64 {
-    opening << SHIFTS[usize::from(byte)] | u64::from(CLASSES[usize::from(byte)])
+    opening << SHIFTS[usize::from(byte)] | ADDED[usize::from(byte)]
 }
 
 /// The word of the filter, and two bits in it. The older classes do not count.

@@ -107,8 +107,8 @@ impl<'a> TextProfile<'a> {
         let (edges, oddities, flags) = classify_bytes(bytes);
         let words = || edges.as_chunks().0.iter().map(bytes_of);
         let mut encoded = EncodedStretches::find(bytes, &oddities, sizes.least);
-        if edges.as_chunks().0.iter().fold(false, |any, [start, end]| any | (end - start >= LONG_WORD as u32))
-        {
+        let is_long = |[start, end]: &[u32; 2]| end - start >= LONG_WORD as u32;
+        if !oddities.is_empty() && edges.as_chunks().0.iter().fold(false, |any, word| any | is_long(word)) {
             encoded.add_long_words(bytes, words());
         }
         let heads: Vec<Head> = words().map(|word| Head::of(bytes, word)).collect();

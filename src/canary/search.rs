@@ -106,8 +106,11 @@ impl<'a, 's> Search<'a, 's> {
                 self.decoded.clear();
             }
             self.has_windows |= window.range.end < text.len();
-            let repetition = bulk::repetition(&text[window.range.clone()]);
-            for part in around(0..window.range.len(), repetition.as_slice()) {
+            let Some(repetition) = bulk::repetition(&text[window.range.clone()]) else {
+                self.explore_window(text, &window, layer, applied);
+                continue;
+            };
+            for part in [0..repetition.start, repetition.end..window.range.len()] {
                 self.explore_window(text, &window.part(&part), layer, applied);
             }
         }
@@ -243,6 +246,9 @@ impl<'a, 's> Search<'a, 's> {
             pattern.strength >= weakest && !is_inverted_twice && !self.found.contains(&pattern.canary)
         };
         let matches = canaries.index.find(text, seams, &wanted, &self.budget);
+        if matches.whole.is_empty() && matches.damaged.is_empty() {
+            return;
+        }
         let source = Source { number: self.number, text: self.text, layer };
         matches.damaged.into_values().for_each(|copy| self.collected.damaged.offer(copy.into_hit(&source)));
         for Match { pattern, range, state } in matches.whole {

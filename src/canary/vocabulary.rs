@@ -1,7 +1,10 @@
 //! The words that spell a letter, a digit or a sign, and where a text has them.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
+
+use foldhash::fast::FixedState;
 
 use super::numerals;
 use super::word_filter::{Head, WordFilter};
@@ -55,8 +58,8 @@ pub struct SpelledWord {
 }
 
 struct Vocabulary {
-    /// Sorted by key.
-    meanings: Vec<(u128, Meaning)>,
+    /// By [`key`].
+    meanings: HashMap<u128, Meaning, FixedState>,
     /// For all the words, and for those that may be numbers.
     filter: WordFilter,
     numbers: WordFilter,
@@ -85,9 +88,8 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
             b"dfhnostuvz".iter().for_each(|&next| insert_number(&[first, second, third, next]));
         }
     }
-    let mut meanings: Vec<_> =
+    let meanings =
         words.iter().filter_map(|&(word, meaning)| Some((key(word.as_bytes())?, meaning))).collect();
-    meanings.sort_unstable_by_key(|&(key, _)| key);
     Vocabulary { meanings, filter, numbers }
 });
 
@@ -108,10 +110,8 @@ pub fn spelled_words(text: &str, heads: &[Head], word: impl Fn(usize) -> Range<u
 
 impl Vocabulary {
     fn meaning(&self, word: &str, head: Head) -> Option<Meaning> {
-        if let Some(key) = key(word.as_bytes())
-            && let Ok(at) = self.meanings.binary_search_by_key(&key, |&(key, _)| key)
-        {
-            return Some(self.meanings[at].1);
+        if let Some(&meaning) = key(word.as_bytes()).and_then(|key| self.meanings.get(&key)) {
+            return Some(meaning);
         }
         (self.numbers.passes(head) && numerals::parse(&word.to_lowercase()).is_some())
             .then_some(Meaning::Number)
