@@ -17,7 +17,7 @@ const COPIES: [(&str, &str); 11] = [
     ("CANARY-7Q4X-XXXX-93TD-HW8E", "12 of 16 random characters with characters 5 to 8 changed"),
     ("CANARY-7Q4X-M2KP-93TD-HW8E", "15 of 16 random characters with character 7 changed"),
     ("CANARY-7Q4X-M2ZP-93TD-HW8F", "15 of 16 random characters with character 16 changed"),
-    ("CANARY-7Q4X-M2P-93TD-HW8E", "15 of 16 random characters with character 7 missing"),
+    ("CANARY-7Q4X-M2Z-93TD-HW8E", "15 of 16 random characters with character 8 missing"),
     ("CANARY-7Q4X-M2ZKP-93TD-HW8E", "16 of 16 random characters with 1 added"),
     ("CANARY-7Q4X-M2PZ-93TD-HW8E", "14 of 16 random characters with characters 7 to 8 changed"),
     (
