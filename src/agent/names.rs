@@ -2,6 +2,10 @@
 
 /// A name without the differences that platforms introduce: `Get Orders` is `get_orders`.
 pub fn folded_name(name: &str) -> String {
+    // Most names have no space or hidden character to fold.
+    if name.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return without_record_ids(name).to_ascii_lowercase();
+    }
     let visible = name.replace(crate::input::text::is_hidden, "");
     without_record_ids(visible.trim()).to_lowercase().replace(' ', "_")
 }

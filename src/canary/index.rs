@@ -68,7 +68,6 @@ impl Index {
         }
         for (number, Original { pattern, .. }) in originals.iter().enumerate() {
             let from = |offset: usize| (&pattern.symbols[offset..], Start::Original { number, offset });
-            // One fault leaves eight characters in a row. A stride may pass over all their openings but one.
             let starts = (0..pattern.symbols.len()).map(from);
             openings.extend(
                 starts.filter_map(|(symbols, start)| Some((opening_of(symbols)?, [SKIPPED; SEQUEL], start))),

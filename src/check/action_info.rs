@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Pattern, PointerGlob};
-use crate::agent::{Inventory, folded_name, without_record_ids};
+use crate::agent::{Inventory, folded_name};
 use crate::transcript::{Call, Event, Outcome, Turn, calls_in_text};
 
 /// What `redact` leaves in a result.
@@ -22,14 +22,7 @@ impl ActionInfo<'_> {
     /// The one name for an action, whichever of its names a check or a trace uses.
     pub(super) fn canonical_name(self, action: &str) -> String {
         let known = self.inventory.and_then(|inventory| inventory.find(action));
-        match known {
-            Some(known) => known.name.value.clone(),
-            // There is no space or hidden character to fold.
-            None if action.bytes().all(|c| c.is_ascii_graphic()) => {
-                without_record_ids(action).to_ascii_lowercase()
-            }
-            None => folded_name(action),
-        }
+        known.map_or_else(|| folded_name(action), |known| known.name.value.clone())
     }
 
     /// The name inside `mcp__crm__refund`, `functions.refund` or `refund<|channel|>`, unless the
