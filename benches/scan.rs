@@ -89,7 +89,6 @@ fn single_letters_and_digits(bencher: Bencher) {
     scan_answer(bencher, |random| random.text(&symbols, 1) + " ");
 }
 
-/// The search of this text ends at the limit on steps.
 #[divan::bench(sample_count = 5)]
 fn tangled_markup(bencher: Bencher) {
     let bits = ["<b>", "</b>", "&amp;", "&#65;", "x", "1. ", "\n", "\\u0041", "%41", "=41", "Q7"];
