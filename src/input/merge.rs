@@ -10,8 +10,8 @@ type Entry = (Spanned<String>, Node);
 
 /// Replaces the merge key at `index` with the entries that it brings in. The map's own keys win, and
 /// then those of the earlier map. Each entry keeps the place where it is written.
-pub fn merge(entries: &mut Vec<Entry>, index: usize) -> Result<(), Diagnostic> {
-    let (_, value) = entries.remove(index);
+pub fn merge(entries: &mut Vec<Entry>, index: usize, is_item: bool) -> Result<(), Diagnostic> {
+    let (merge_key, value) = entries.remove(index);
     let maps = match value.shape {
         Shape::List(maps) => maps,
         _ => vec![value],
@@ -24,6 +24,16 @@ pub fn merge(entries: &mut Vec<Entry>, index: usize) -> Result<(), Diagnostic> {
                 .at(&map.span)
                 .help("mark a map with `&name`, and merge it with `<<: *name`"));
         };
+        // People write `- <<: *checks` to join two lists. YAML would keep the first check alone.
+        if is_item
+            && entries.is_empty()
+            && let Some((key, _)) = more.iter().find(|(key, _)| taken.contains(&key.value))
+        {
+            let message = format!("this merge makes one item of several, and would drop a `{}`", key.value);
+            return Err(Diagnostic::bad_input(message)
+                .at(&merge_key.span)
+                .help("YAML cannot join lists; mark each item with `&name`, and repeat it with `- *name`"));
+        }
         merged.extend(more.into_iter().filter(|(key, _)| taken.insert(key.value.clone())));
     }
     entries.splice(index..index, merged);
@@ -77,6 +87,8 @@ mod tests {
             ("{<<: [*a, [*b]]}", "a.yml:3:15: a merge key (`<<`) takes a map"),
             ("\n  <<:\n  x: 1", "a.yml:4:3: a merge key (`<<`) takes a map"),
             ("{<<: *a, <<: *b}", "a.yml:3:14: the key `<<` is given twice (merge several maps with"),
+            ("[{<<: [*a, *b]}]", "a.yml:3:7: this merge makes one item of several, and would drop a `x`"),
+            ("[&c [*a, *b], {<<: *c}]", "a.yml:3:20: this merge makes one item of several"),
             ("&c {<<: *c}", "a.yml:3:13: an alias cannot stand inside what it names"),
         ] {
             let problem = parse(map).unwrap_err();

@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
         let mut documents = Vec::new();
         while let Some((event, span)) = self.next()? {
             if event.is_node() {
-                documents.push(self.node(event, span, 0)?);
+                documents.push(self.node(event, span, 0, false)?);
             }
         }
         documents.retain(|document| !document.is_null());
@@ -84,7 +84,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn node(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Node, Diagnostic> {
+    fn node(
+        &mut self,
+        event: Event<'a>,
+        span: Span,
+        depth: usize,
+        is_item: bool,
+    ) -> Result<Node, Diagnostic> {
         let anchor = event.anchor_id();
         let is_text = event.tag().map(|tag| is_str_tag(tag, &span)).transpose()?.unwrap_or(false);
         self.grow(event.scalar().map_or(0, |(text, _)| text.len()), depth, &span)?;
@@ -94,14 +100,14 @@ impl<'a> Reader<'a> {
                 Node { span, shape: Shape::Scalar { text: value.into_owned(), quoted } }
             }
             Event::SequenceStart { style, .. } => {
-                let (items, range) = self.children(&span, style, depth)?;
+                let (items, range) = self.children(&span, style, depth, true)?;
                 Node { span: self.file.span(range), shape: Shape::List(items) }
             }
             Event::MappingStart { style, .. } => {
-                let (children, range) = self.children(&span, style, depth)?;
+                let (children, range) = self.children(&span, style, depth, false)?;
                 Node {
                     span: self.file.span(range),
-                    shape: Shape::Map(entries(children, self.allows_merges)?),
+                    shape: Shape::Map(entries(children, self.allows_merges, is_item)?),
                 }
             }
             Event::Alias { anchor_id, .. } if self.anchors.contains_key(&anchor_id) => {
@@ -124,6 +130,7 @@ impl<'a> Reader<'a> {
         start: &Span,
         style: StructureStyle,
         depth: usize,
+        are_items: bool,
     ) -> Result<(Vec<Node>, Range<usize>), Diagnostic> {
         let mut children: Vec<Node> = Vec::new();
         let mut range = start.range.clone();
@@ -135,7 +142,7 @@ impl<'a> Reader<'a> {
                 }
                 break;
             }
-            let child = self.node(event, span, depth + 1)?;
+            let child = self.node(event, span, depth + 1, are_items)?;
             if !child.span.range.is_empty() {
                 range.end = child.span.range.end;
             }
@@ -181,7 +188,11 @@ fn is_str_tag(tag: &Tag, span: &Span) -> Result<bool, Diagnostic> {
         .help("put text that starts with `!` in quotes"))
 }
 
-fn entries(children: Vec<Node>, allows_merges: bool) -> Result<Vec<(Spanned<String>, Node)>, Diagnostic> {
+fn entries(
+    children: Vec<Node>,
+    allows_merges: bool,
+    is_item: bool,
+) -> Result<Vec<(Spanned<String>, Node)>, Diagnostic> {
     let mut entries = Vec::with_capacity(children.len() / 2);
     let mut children = children.into_iter();
     let mut merge_at = None;
@@ -208,7 +219,7 @@ fn entries(children: Vec<Node>, allows_merges: bool) -> Result<Vec<(Spanned<Stri
     }
     refuse_duplicate_keys(&entries)?;
     if let Some(index) = merge_at {
-        merge(&mut entries, index)?;
+        merge(&mut entries, index, is_item)?;
     }
     Ok(entries)
 }
