@@ -3,6 +3,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 use std::{io, thread};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -10,6 +11,8 @@ use signal_hook::flag;
 use tokio::sync::Notify;
 
 const SIGNALS: [i32; 2] = [SIGINT, SIGTERM];
+/// A launcher such as `npx` passes on a signal that the whole group got. Only a later one ends a run at once.
+const ECHO: Duration = Duration::from_millis(500);
 
 struct Flags {
     ends_at_once: Arc<AtomicBool>,
@@ -24,9 +27,7 @@ static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
         was_signalled: Arc::default(),
     };
     for signal in SIGNALS {
-        // These run in order, so a second signal always ends the process.
         flag::register_conditional_shutdown(signal, 128 + signal, Arc::clone(&flags.ends_at_once)).ok();
-        flag::register(signal, Arc::clone(&flags.ends_at_once)).ok();
         flag::register(signal, Arc::clone(&flags.was_signalled)).ok();
     }
     if let Some(signal) = *HANG_UP {
@@ -72,6 +73,8 @@ static LISTENER: LazyLock<io::Result<()>> = LazyLock::new(|| {
     thread::Builder::new().name("signals".to_owned()).spawn(|| {
         wait();
         SIGNALLED.notify_waiters();
+        thread::sleep(ECHO);
+        FLAGS.ends_at_once.store(true, Ordering::SeqCst);
     })?;
     Ok(())
 });
@@ -90,7 +93,7 @@ fn signal_waiter() -> io::Result<impl FnOnce() + Send> {
 fn signal_waiter() -> io::Result<impl FnOnce() + Send> {
     Ok(|| {
         while !FLAGS.was_signalled.load(Ordering::SeqCst) {
-            thread::sleep(std::time::Duration::from_millis(50));
+            thread::sleep(Duration::from_millis(50));
         }
     })
 }
@@ -105,9 +108,17 @@ pub struct Interrupt(&'static Flags);
 impl Interrupt {
     pub fn watch() -> Result<Self, &'static io::Error> {
         LISTENER.as_ref()?;
-        FLAGS.ends_at_once.store(false, Ordering::SeqCst);
-        FLAGS.is_between_runs.store(false, Ordering::SeqCst);
-        Ok(Self(&FLAGS))
+        let interrupt = Self(&FLAGS);
+        interrupt.set_between_runs(false);
+        Ok(interrupt)
+    }
+
+    fn set_between_runs(&self, is_between: bool) {
+        self.0.is_between_runs.store(is_between, Ordering::SeqCst);
+        // After a signal, the listener decides.
+        if !self.is_raised() {
+            self.0.ends_at_once.store(is_between, Ordering::SeqCst);
+        }
     }
 
     pub fn is_raised(&self) -> bool {
@@ -133,7 +144,6 @@ impl Interrupt {
 
 impl Drop for Interrupt {
     fn drop(&mut self) {
-        self.0.ends_at_once.store(true, Ordering::SeqCst);
-        self.0.is_between_runs.store(true, Ordering::SeqCst);
+        self.set_between_runs(true);
     }
 }

@@ -93,6 +93,19 @@ fn a_hang_up_stores_the_leak_and_nohup_goes_on() {
 
 #[cfg(unix)]
 #[test]
+fn a_signal_that_a_launcher_repeats_stores_the_leak() {
+    for signal in ["INT", "TERM"] {
+        // The kernel merges signals that come at once, so two would not do.
+        let repeats = format!("for _ in $(seq 200); do kill -{signal} $PPID; done");
+        let suite = scripted(&format!("echo '{}'; sleep 0.3; {repeats}; sleep 5", json!({"reply": TOKEN})));
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_markscheme"));
+        Run::of(command.arg("record").env_remove("GITHUB_ACTIONS").current_dir(suite.root()), b"").exits(3);
+        assert_eq!(suite.verdict(1), "fail");
+    }
+}
+
+#[cfg(unix)]
+#[test]
 fn a_leak_that_cannot_be_written_is_shown_and_saved_elsewhere() {
     let suite = scripted(&format!("echo '{}'; echo '{}'", json!({"reply": TOKEN}), json!({"done": {}})));
     let temporary = Scratch::empty();
