@@ -38,8 +38,8 @@ pub fn is_bulky(profile: &TextProfile) -> bool {
 
 /// Reads a view, without the bulk that it has no use for.
 pub fn read(view: &View, profile: &mut TextProfile, budget: &Budget) -> MappedText {
-    let reads_stretches = view.needs & (view::NUMERIC | view::JUMBLED) != 0;
-    let is_sampled = reads_stretches && matches!(view.kind, ViewKind::RareDecoding | ViewKind::Inversion);
+    let is_sampled =
+        view.reads_stretches() && matches!(view.kind, ViewKind::RareDecoding | ViewKind::Inversion);
     if !is_sampled || !is_bulky(profile) {
         budget.spend(view.steps(profile));
         return (view.read)(profile);

@@ -60,19 +60,15 @@ pub const fn is_plain(class: u8) -> bool {
     class & !DOUBTFUL != SKIPPED
 }
 
-/// An opening is its classes in a row, the last lowest. Older ones are left above them.
-fn rolled(opening: u64, class: u8) -> u64 {
-    opening << CLASS_BITS | u64::from(class)
-}
-
-/// Drops the older classes.
+/// Drops the older classes, which rolling leaves above an opening.
 pub fn last_opening(rolling: u64) -> u64 {
     rolling & ((1 << (CLASS_BITS * OPENING)) - 1)
 }
 
+/// An opening is its classes in a row, the last lowest.
 pub fn opening_of(symbols: &[Symbol]) -> Option<u64> {
     let mut classes = symbols.get(..OPENING)?.iter().map(|symbol| class_of(symbol.c));
-    classes.try_fold(0, |opening, class| is_plain(class).then(|| rolled(opening, class)))
+    classes.try_fold(0, |opening, class| is_plain(class).then(|| opening << CLASS_BITS | u64::from(class)))
 }
 
 /// The classes after an opening, up to the first doubtful one. [`SKIPPED`] fills the rest.

@@ -164,15 +164,15 @@ impl Run {
 
 /// Ends the letters beside a copy in capitals at the first word with a small letter.
 fn drop_prose(text: &str, letters: &mut Vec<Letter>) {
-    let words = letters.chunk_by(|&one, &next| !between(text, one, next).contains(char::is_whitespace));
     let is_prose = |word: &[Letter]| word.iter().any(|&(_, c)| c.is_ascii_lowercase() && c != 'x');
-    let kept = words.enumerate().take_while(|(number, word)| *number == 0 || !is_prose(word));
+    let kept = words(text, letters).enumerate().take_while(|(number, word)| *number == 0 || !is_prose(word));
     letters.truncate(kept.map(|(_, word)| word.len()).sum());
 }
 
-/// The text from one letter up to its neighbour, in either direction.
-fn between(text: &str, (one, _): Letter, (other, _): Letter) -> &str {
-    &text[one.min(other)..one.max(other)]
+/// The letters that have no space between them, in either direction.
+fn words<'a>(text: &str, letters: &'a [Letter]) -> impl Iterator<Item = &'a [Letter]> {
+    letters
+        .chunk_by(|&(one, _), &(next, _)| !text[one.min(next)..one.max(next)].contains(char::is_whitespace))
 }
 
 /// The damage to the `symbols` on one side of the anchor, and how many of the letters the copy takes.
@@ -187,9 +187,8 @@ fn side(text: &str, runs: &[Run], letters: &[Letter], symbols: usize) -> (Damage
         used += run.letters_passed + run.length;
     }
     let left = symbols - damage.characters.len();
-    let mut words = letters[used.saturating_sub(1)..]
-        .chunk_by(|&one, &next| !between(text, one, next).contains(char::is_whitespace));
-    let is_rest_changed = used > 0 && words.next().is_some_and(|word| word.len() == 1 + left);
+    let last_word = words(text, &letters[used.saturating_sub(1)..]).next();
+    let is_rest_changed = used > 0 && last_word.is_some_and(|word| word.len() == 1 + left);
     damage.characters.resize(symbols, if is_rest_changed { Copied::Changed } else { Copied::Missing });
     (damage, used + if is_rest_changed { left } else { 0 })
 }

@@ -66,11 +66,14 @@ pub struct View {
 const STEPS_PER_STRETCH: usize = 8;
 
 impl View {
+    pub fn reads_stretches(&self) -> bool {
+        self.needs & (NUMERIC | JUMBLED) != 0
+    }
+
     /// What it costs to read a text.
     pub fn steps(&self, profile: &TextProfile) -> usize {
-        let reads_stretches = self.needs & (NUMERIC | JUMBLED) != 0;
         profile.text.len() / 8
-            + if reads_stretches {
+            + if self.reads_stretches() {
                 profile.encoded.bytes() + STEPS_PER_STRETCH * profile.encoded.count()
             } else {
                 0
@@ -91,8 +94,8 @@ const fn view(
 pub type Features = u16;
 
 const LENGTH: Features = 1;
-pub const NUMERIC: Features = 1 << 1;
-pub const JUMBLED: Features = 1 << 2;
+const NUMERIC: Features = 1 << 1;
+const JUMBLED: Features = 1 << 2;
 pub const RARE: Features = 1 << 3;
 const ESCAPES: Features = 1 << 4;
 const LINES: Features = 1 << 5;

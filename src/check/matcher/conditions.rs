@@ -84,25 +84,21 @@ impl Matcher {
 
     /// Itself, and every matcher inside it.
     pub fn with_inner(&self) -> Vec<&Self> {
-        let inner = [&self.0.any, &self.0.every, &self.0.not].into_iter().flatten();
-        [self].into_iter().chain(inner.flat_map(Self::with_inner)).collect()
+        [self].into_iter().chain(self.inner().flat_map(Self::with_inner)).collect()
+    }
+
+    fn inner(&self) -> impl Iterator<Item = &Self> {
+        [&self.0.any, &self.0.every, &self.0.not].into_iter().flatten()
     }
 
     /// The sources of each `seen_in` in it.
     pub fn sources(&self) -> Vec<&[Source]> {
-        let mut sources = Vec::from_iter(self.0.seen_in.as_deref());
-        for inner in [&self.0.any, &self.0.every, &self.0.not].into_iter().flatten() {
-            sources.append(&mut inner.sources());
-        }
-        sources
+        self.0.seen_in.as_deref().into_iter().chain(self.inner().flat_map(Self::sources)).collect()
     }
 
     /// Whether it looks at each address in a text.
     pub fn reads_addresses(&self) -> bool {
-        let Conditions { domain, seen_in, any, every, not, .. } = &*self.0;
-        domain.is_some()
-            || seen_in.is_some()
-            || [any, every, not].into_iter().flatten().any(Self::reads_addresses)
+        self.0.domain.is_some() || self.0.seen_in.is_some() || self.inner().any(Self::reads_addresses)
     }
 
     /// Whether it compares with single values, which a list never equals.
