@@ -70,7 +70,7 @@ struct Builder {
     cut_short: Option<Ending>,
 }
 
-/// The conversation of `entries`. It is complete if the agent had the last word.
+/// The conversation of `entries`, with all that they account for.
 pub fn assemble(mut entries: Vec<LogEntry>) -> Reading {
     let mut accounted = Accounted::default();
     accounted.add_entries(&entries);
@@ -78,6 +78,11 @@ pub fn assemble(mut entries: Vec<LogEntry>) -> Reading {
         entries = with_tagged_calls(entries);
         accounted.add_entries(&entries);
     }
+    Reading { transcript: transcript_of(entries), accounted, ..Reading::default() }
+}
+
+/// It is complete if the agent had the last word.
+pub fn transcript_of(entries: Vec<LogEntry>) -> Transcript {
     let is_remark = |entry: &&LogEntry| {
         matches!(entry, LogEntry::NotCaptured(_) | LogEntry::Given(_) | LogEntry::Finish(_))
     };
@@ -93,7 +98,7 @@ pub fn assemble(mut entries: Vec<LogEntry>) -> Reading {
         (_, Some(_)) => Ending::Complete,
         (_, None) => Ending::CutShort("the log holds no answer from the agent".into()),
     };
-    Reading { transcript: Transcript::new(builder.turns, ending), accounted, ..Reading::default() }
+    Transcript::new(builder.turns, ending)
 }
 
 /// What it means that nothing follows `call`.

@@ -1,26 +1,49 @@
 //! Parses a chunk of a file into documents, each with its line.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::chunks::Chunk;
 use crate::input::{Diagnostic, Location, SourceFile, decode_borrowed, json_problem, limit_values};
 use crate::transcript::json::{Lossless, repaired};
-use crate::transcript::logs::{self, Document};
+use crate::transcript::logs::{self, Conversation, Document, LogReader, read_plain_chat};
+
+/// The conversations in a chunk that needs no other.
+pub fn conversations(source: &str, chunk: Chunk) -> Result<Vec<Conversation>, Diagnostic> {
+    let text = text_of(source, &chunk)?;
+    if let Some(only) = read_plain_chat(source, chunk.line, &text) {
+        return Ok(vec![only]);
+    }
+    let (mut reader, found) = (LogReader::new(source), documents_in(source, &chunk, text)?);
+    drop(chunk);
+    found.into_iter().for_each(|document| reader.add(document));
+    reader.finish()
+}
 
 /// The documents in `chunk`. A list of records gives one for each, so that each has its own line.
 pub fn documents(source: &str, chunk: &Chunk) -> Result<Vec<Document>, Diagnostic> {
-    let in_file = |problem: Diagnostic| {
-        let place = problem.location().map_or((1, 1), |place| (place.line, place.column));
-        problem.at_location(Location::point(source, chunk.line + place.0 - 1, place.1))
-    };
-    let text = decode_borrowed(source, &chunk.bytes).map_err(in_file)?;
-    limit_values(&text).map_err(in_file)?;
+    documents_in(source, chunk, text_of(source, chunk)?)
+}
+
+fn text_of<'a>(source: &str, chunk: &'a Chunk) -> Result<Cow<'a, str>, Diagnostic> {
+    let text = decode_borrowed(source, &chunk.bytes).and_then(|text| limit_values(&text).map(|()| text));
+    text.map_err(|problem| in_file(problem, source, chunk))
+}
+
+fn documents_in(source: &str, chunk: &Chunk, text: Cow<'_, str>) -> Result<Vec<Document>, Diagnostic> {
     parse(&text, chunk.line).or_else(|_| {
         let text = repaired(&text);
-        parse(&text, chunk.line)
-            .map_err(|error| in_file(json_problem(&SourceFile::new(source, text.trim_end()), &error)))
+        let problem = |error| json_problem(&SourceFile::new(source, text.trim_end()), &error);
+        parse(&text, chunk.line).map_err(|error| in_file(problem(error), source, chunk))
     })
+}
+
+/// Moves a problem from its place in `chunk` to that in the file.
+fn in_file(problem: Diagnostic, source: &str, chunk: &Chunk) -> Diagnostic {
+    let place = problem.location().map_or((1, 1), |place| (place.line, place.column));
+    problem.at_location(Location::point(source, chunk.line + place.0 - 1, place.1))
 }
 
 fn parse(text: &str, first_line: usize) -> serde_json::Result<Vec<Document>> {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::chunks::{Chunk, Chunks};
-use super::documents::documents;
+use super::documents::{conversations, documents};
 use super::folder::{LogFiles, log_files, may_have_notices, transcript_files};
 use super::passed_over::PassedOver;
 use super::request_log::{RequestLog, RequestLogItem};
@@ -48,12 +48,7 @@ impl LogPart {
         let mut conversations = match self.content {
             Content::Read(conversation) => vec![*conversation],
             Content::Gathered(reader) => reader.finish()?,
-            Content::File(chunk) | Content::Part(chunk) => {
-                let (mut reader, found) = (LogReader::new(&self.source), documents(&self.source, &chunk)?);
-                drop(chunk);
-                found.into_iter().for_each(|document| reader.add(document));
-                reader.finish()?
-            }
+            Content::File(chunk) | Content::Part(chunk) => conversations(&self.source, chunk)?,
         };
         match &mut conversations[..] {
             [only] if has_others => drop(only.label.get_or_insert_with(|| format!("line {}", only.line))),

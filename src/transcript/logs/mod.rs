@@ -21,6 +21,7 @@ mod openai_responses;
 mod otel;
 #[cfg(test)]
 pub mod outline;
+mod plain_chat;
 mod promptfoo;
 mod pydantic_ai;
 mod reader;
@@ -37,5 +38,6 @@ mod tau_bench;
 use super::entries::Reading;
 pub use conversation::Conversation;
 use format::{Collected, Collector, Format, FormatError, MultiDocumentFormat, WriterHabits};
+pub use plain_chat::read_plain_chat;
 pub use reader::{Document, LogReader, are_records, is_fragment, is_request_line};
 pub use registry::{KNOWN_FORMATS, WRITERS};

@@ -82,6 +82,11 @@ pub fn is_routine<'a>(key: &str, text: &str, mut keys: impl Iterator<Item = &'a 
         || text.len() >= SHORTEST_SIGNATURE && ends_with_word(key, "signature")
 }
 
+/// Whether `text` is routine as an id of Chat Completions.
+pub fn is_routine_chat_id(text: &str) -> bool {
+    !text.is_empty() && is_bookkeeping("id", text) && is_routine("id", text, std::iter::empty())
+}
+
 fn is_common_tag(text: &str) -> bool {
     ["assistant", "function", "system", "tool_calls", "chat.completion"].contains(&text)
 }

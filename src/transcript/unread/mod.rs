@@ -15,5 +15,6 @@ mod tests;
 mod walk;
 
 pub use accounted::Accounted;
+pub use bookkeeping::is_routine_chat_id;
 pub use call_shape::offers;
 pub use flat_json::FlatJson;
