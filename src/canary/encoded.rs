@@ -158,10 +158,9 @@ fn may_open_data(bytes: &[u8], oddities: &[u32], least: usize) -> bool {
         oddities.get(count - 1).is_some_and(|last| (last - oddities[0]) as usize <= bytes_each * count)
     };
     let needed = needed_oddities(least);
-    are_within(least.min(MOST_DIGITS), 8) || {
-        let near = oddities.iter().take_while(|&&at| (at - oddities[0]) as usize <= 4 * needed);
-        near.filter(|&&at| is_shift(bytes, at as usize)).count() >= needed
-    }
+    let near = oddities.iter().take_while(|&&at| (at - oddities[0]) as usize <= 4 * needed);
+    are_within(least.min(MOST_DIGITS), 8)
+        || (are_within(needed, 4) && near.filter(|&&at| is_shift(bytes, at as usize)).count() >= needed)
 }
 
 /// Whether an oddity is more than a digit among digits.

@@ -8,12 +8,10 @@ use std::ops::Range;
 
 use super::budget::Budget;
 use super::damaged::{DamagedCopy, Original, SHORTEST_ANCHOR};
-use super::glyph::{Glyph, LATIN};
+use super::glyph::Glyph;
 use super::matching::MatchState;
-use super::opening::{
-    CLASSES, DOUBTFUL, OPENING, SEQUEL, SKIPPED, class_of, is_plain, last_opening, opening_of, sequel_of,
-};
-use super::opening_filter::OpeningFilter;
+use super::opening::{CLASSES, OPENING, SEQUEL, SKIPPED, class_of, is_plain, opening_of, sequel_of};
+use super::opening_filter::{OpeningFilter, Stop};
 use super::pattern::Pattern;
 use super::prefilter::{Prefilter, Scratch};
 use super::strength::Strength;
@@ -114,44 +112,28 @@ impl Index {
         if self.has_short {
             pass.try_all(0..text.len());
         }
-        let (mut at, mut opening) = (0, 0);
-        while let Some(skipped) =
-            self.filter.next_stop(&text.as_bytes()[at..], &mut opening).filter(|_| !budget.is_spent())
-        {
-            at += skipped;
-            match CLASSES[usize::from(text.as_bytes()[at])] {
-                DOUBTFUL => pass.look_closer(at),
-                SKIPPED => {}
-                _ => pass.try_opening(opening, at),
-            }
-            at = if text.as_bytes()[at] == LATIN { at + 1 } else { text.ceil_char_boundary(at + 1) };
-        }
+        self.filter.visit_stops(text, &mut |stop| match stop {
+            _ if budget.is_spent() => {}
+            Stop::Doubt(at) => pass.look_closer(at),
+            Stop::Opening(opening, last) => pass.try_opening(opening, last),
+        });
         pass.matches
     }
 
-    /// Whether some letters hold the opening of a strong pattern. One that follows [`LATIN`] is given without it.
-    pub fn holds_opening(&self, letters: &[u8]) -> bool {
-        let (mut at, mut opening) = (0, 0);
-        while let Some(skipped) = self.filter.next_stop(&letters[at..], &mut opening) {
-            at += skipped + 1;
-            if self
-                .opened_by(opening, &[])
-                .iter()
-                .any(|&(.., start)| self.pattern(start).0.strength == Strength::Strong)
-            {
-                return true;
-            }
-        }
-        false
+    /// Whether some letters hold the opening of a strong pattern. Each is given by its last byte.
+    pub fn holds_opening(&self, letters: impl ExactSizeIterator<Item = u8>) -> bool {
+        let openings = self.filter.openings_in(letters.map(|byte| CLASSES[usize::from(byte)]));
+        let mut entries = openings.into_iter().flat_map(|opening| self.opened_by(opening, &[]));
+        entries.any(|&(.., start)| self.pattern(start).0.strength == Strength::Strong)
     }
 
     fn has_opening(&self, opening: u64) -> bool {
-        self.openings.binary_search_by_key(&last_opening(opening), |entry| entry.0).is_ok()
+        self.openings.binary_search_by_key(&opening, |entry| entry.0).is_ok()
     }
 
     /// The entries with this opening whose sequel begins so.
     fn opened_by(&self, opening: u64, sequel: &[u8]) -> &[(u64, [u8; SEQUEL], Start)] {
-        let key = (last_opening(opening), sequel);
+        let key = (opening, sequel);
         let from = &self.openings
             [self.openings.partition_point(|entry| (entry.0, &entry.1[..sequel.len()]) < key)..];
         &from[..from.partition_point(|entry| (entry.0, &entry.1[..sequel.len()]) == key)]

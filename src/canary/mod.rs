@@ -5,6 +5,7 @@
 //! (`view`, `mapped`). `search` looks for every pattern in every view, and `damaged` for bad copies.
 //! `budget`, `window` and `bulk` bound what that costs.
 
+mod block;
 mod border;
 mod budget;
 mod bulk;
@@ -31,6 +32,7 @@ mod profile;
 mod scanner;
 mod search;
 mod strength;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod text_bytes;

@@ -5,7 +5,7 @@ use super::pattern::Symbol;
 pub const OPENING: usize = 6;
 /// Tokens share their prefix, so this many classes after an opening tell them apart.
 pub const SEQUEL: usize = 3;
-pub const CLASS_BITS: usize = 5;
+pub const CLASS_BITS: usize = 8;
 
 /// The class of a byte that folds to nothing.
 pub const SKIPPED: u8 = 0;
@@ -60,7 +60,8 @@ pub const fn is_plain(class: u8) -> bool {
     class & !DOUBTFUL != SKIPPED
 }
 
-/// Drops the older classes, which rolling leaves above an opening.
+/// Drops the older classes above an opening.
+#[inline]
 pub fn last_opening(rolling: u64) -> u64 {
     rolling & ((1 << (CLASS_BITS * OPENING)) - 1)
 }

@@ -1,36 +1,25 @@
-//! Passes over the text in which no pattern can open. Most of a search is spent here.
+//! Passes over the text in which no pattern can open. Much of a search is spent here.
 
-use super::opening::{CLASS_BITS, CLASSES, DOUBTFUL, OPENING, is_plain, last_opening, opening_of};
+use fearless_simd::{Level, Simd, dispatch};
+
+use super::block::{BLOCK, Block, after, places};
+use super::glyph::LATIN;
+use super::opening::{CLASS_BITS, CLASSES, DOUBTFUL, OPENING, SKIPPED, last_opening, opening_of};
 use super::pattern::Symbol;
 
 const FILTER_BITS: usize = 13;
-/// The filter is asked once in this many bytes. So it also holds what follows an opening that closely.
+/// The filter is asked once in this many classes. So it also holds what follows an opening that closely.
 const STRIDE: usize = 3;
+/// An opening is read from this many classes, the last of them its own.
+const READ: usize = size_of::<u64>();
 
-/// How far each byte moves the opening on. Looking it up spares the processor a guess.
-static SHIFTS: [u8; 256] = {
-    let mut shifts = [0; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        shifts[byte] = if is_plain(CLASSES[byte]) { CLASS_BITS as u8 } else { 0 };
-        byte += 1;
-    }
-    shifts
-};
-
-/// Above all that a stride can roll an opening to.
-const DOUBT: u64 = 1 << (CLASS_BITS * (OPENING + STRIDE));
-
-/// What each byte adds to the opening: its class, or the [`DOUBT`] that ends a stride.
-static ADDED: [u64; 256] = {
-    let mut added = [0; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        added[byte] = if CLASSES[byte] == DOUBTFUL { DOUBT } else { CLASSES[byte] as u64 };
-        byte += 1;
-    }
-    added
-};
+/// A place that deserves a closer look.
+pub enum Stop {
+    /// A byte of a character that has no one class.
+    Doubt(usize),
+    /// What may be a pattern's opening, and its last byte.
+    Opening(u64, usize),
+}
 
 pub struct OpeningFilter {
     /// Two bits of one word for each opening.
@@ -46,8 +35,8 @@ impl OpeningFilter {
         runs: impl Iterator<Item = &'a [Symbol]>,
     ) -> Self {
         let takes_strides = patterns.clone().all(|symbols| symbols.len() >= OPENING + STRIDE - 1);
-        let starts = patterns
-            .flat_map(|symbols| symbols.windows(OPENING).take(if takes_strides { STRIDE } else { 1 }));
+        let stride = if takes_strides { STRIDE } else { 1 };
+        let starts = patterns.flat_map(|symbols| symbols.windows(OPENING).take(stride));
         let mut words = Box::new([0; _]);
         for opening in starts.chain(runs.flat_map(|symbols| symbols.windows(OPENING))).filter_map(opening_of)
         {
@@ -57,58 +46,85 @@ impl OpeningFilter {
         Self { words, takes_strides }
     }
 
-    /// Rolls the opening on to the first byte that is doubtful, or after which it may be a pattern's.
-    #[inline(never)]
-    pub fn next_stop(&self, bytes: &[u8], opening: &mut u64) -> Option<usize> {
-        let mut at = 0;
-        loop {
-            let mut end = bytes.len();
-            if self.takes_strides {
-                at += self.stride(&bytes[at..], opening);
-                end = end.min(at + STRIDE);
+    /// Gives each stop of a text to `visit`, in order.
+    pub fn visit_stops(&self, text: &str, visit: &mut dyn FnMut(Stop)) {
+        dispatch!(Level::new(), simd => self.visit_with(simd, text.as_bytes(), visit));
+    }
+
+    #[inline(always)]
+    fn visit_with<S: Simd>(&self, simd: S, bytes: &[u8], visit: &mut dyn FnMut(Stop)) {
+        // The last classes before a block, and then its own.
+        let (mut row, mut last_latin) = ([SKIPPED; READ + BLOCK], 0);
+        for start in (0..bytes.len()).step_by(BLOCK) {
+            let block = Block::of(simd, &bytes[start..]);
+            let (classes, latin) = (block.translated(&CLASSES, 2..12), block.is(LATIN));
+            let classed = !block.is_at_least(0x80) | after(latin, last_latin);
+            let doubtful = (classes.is(DOUBTFUL) & classed) | (block.is_at_least(0xc2) & !latin);
+            let plain = !classes.is(SKIPPED) & classed & !doubtful;
+            classes.write_only(plain, &mut row[READ..]);
+            // A stride must not reach past a doubt, which may be a letter of the pattern.
+            let (mut done, mut doubts) = (0, places(doubtful));
+            loop {
+                let doubt = doubts.next();
+                let count = doubt.map_or(plain, |place| plain & !(u64::MAX << place)).count_ones() as usize;
+                self.for_openings(&row[done..READ + count], |opening, number| {
+                    let last = places(plain).nth(done + number).unwrap_or_default();
+                    visit(Stop::Opening(opening, start + last));
+                });
+                done = count;
+                let Some(place) = doubt else { break };
+                visit(Stop::Doubt(start + place));
             }
-            for (at, &byte) in (at..).zip(&bytes[at..end]) {
-                if CLASSES[usize::from(byte)] == DOUBTFUL {
-                    return Some(at);
-                }
-                *opening = rolled(*opening, byte);
-                if self.passes(*opening) {
-                    return Some(at);
-                }
-            }
-            at = (end < bytes.len()).then_some(end)?;
+            row.copy_within(done..done + READ, 0);
+            last_latin = latin;
         }
     }
 
-    /// Rolls the opening over the strides that hold no stop, and gives their length.
-    fn stride(&self, bytes: &[u8], opening: &mut u64) -> usize {
-        let mut rolling = *opening;
-        let strides = bytes.as_chunks::<STRIDE>().0;
-        let stop = strides.iter().position(|stride| {
-            let next = stride.iter().fold(last_opening(rolling), |opening, &byte| rolled(opening, byte));
-            next >= DOUBT || self.passes(next) || {
-                rolling = next;
-                false
-            }
-        });
-        *opening = rolling;
-        STRIDE * stop.unwrap_or(strides.len())
+    /// What may be a pattern's opening in some classes.
+    pub fn openings_in(&self, classes: impl ExactSizeIterator<Item = u8>) -> Vec<u64> {
+        let (mut row, mut openings) = (Vec::with_capacity(READ + classes.len()), Vec::new());
+        row.extend([SKIPPED; READ]);
+        row.extend(classes);
+        self.for_openings(&row, |opening, _| openings.push(opening));
+        openings
     }
 
-    #[inline]
-    fn passes(&self, opening: u64) -> bool {
-        let (word, bits) = hash(opening);
+    /// Calls `each` with what may be an opening, and the number of its last class. The first [`READ`]
+    /// classes of the `row` only lead up to those that count.
+    #[inline(always)]
+    fn for_openings(&self, row: &[u8], mut each: impl FnMut(u64, usize)) {
+        let count = row.len() - READ;
+        // The short stride comes first, so that the last one ends with the row.
+        let mut end = count - count.saturating_sub(1) / STRIDE * STRIDE;
+        while let Some(last) = self.next_stride(row, end) {
+            for end in last.saturating_sub(STRIDE) + 1..=last {
+                if let Some(classes) = row[end..].first_chunk().filter(|classes| self.passes(classes)) {
+                    each(last_opening(u64::from_be_bytes(*classes)), end - 1);
+                }
+            }
+            end = last + STRIDE;
+        }
+    }
+
+    /// The end of the first stride from `end` on that may hold the end of an opening.
+    #[inline(always)]
+    fn next_stride(&self, row: &[u8], end: usize) -> Option<usize> {
+        let mut rest = row.get(end..)?;
+        while !self.passes(rest.first_chunk()?) && self.takes_strides {
+            rest = &rest[STRIDE..];
+        }
+        Some(row.len() - rest.len())
+    }
+
+    #[inline(always)]
+    fn passes(&self, classes: &[u8; READ]) -> bool {
+        let (word, bits) = hash(u64::from_be_bytes(*classes));
         self.words[word] & bits == bits
     }
 }
 
-#[inline]
-fn rolled(opening: u64, byte: u8) -> u64 {
-    opening << SHIFTS[usize::from(byte)] | ADDED[usize::from(byte)]
-}
-
-/// The word of the filter, and two bits in it. The older classes do not count.
-#[inline]
+/// The word of the filter, and two bits in it. The classes before an opening do not count.
+#[inline(always)]
 fn hash(opening: u64) -> (usize, u64) {
     /// Looking two bits up is quicker than shifting them there.
     static BITS: [u64; 256] = {
@@ -120,6 +136,6 @@ fn hash(opening: u64) -> (usize, u64) {
         }
         bits
     };
-    let hash = opening.wrapping_mul(0x278d_de6f << (64 - CLASS_BITS * OPENING)) >> (56 - FILTER_BITS);
+    let hash = opening.wrapping_mul(0x9e37_79b9_7f4b << (64 - CLASS_BITS * OPENING)) >> (56 - FILTER_BITS);
     ((hash >> 8) as usize, BITS[hash as usize % 256])
 }

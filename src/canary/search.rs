@@ -202,7 +202,7 @@ impl<'a, 's> Search<'a, 's> {
     fn initials_may_spell(&self, profile: &TextProfile) -> bool {
         let bytes = profile.text.as_bytes();
         let initial = |word: Range<usize>| bytes[word.start + usize::from(bytes[word.start] == LATIN)];
-        self.canaries.index.holds_opening(&profile.words().map(initial).collect::<Vec<_>>())
+        self.canaries.index.holds_opening(profile.words().map(initial))
     }
 
     fn admits(&mut self, mapped: &MappedText, applied: AppliedViews) -> bool {

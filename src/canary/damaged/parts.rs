@@ -141,10 +141,10 @@ impl PartIndex {
         for number in self.filter.passing(&profile.heads, profile.word_from(from)) {
             let word = profile
                 .word(number)
-                .filter(|word| word.len() > 1 || profile.has_rare || opens_spaced_part(number));
+                .filter(|word| word.len() > 1 || profile.has.rare || opens_spaced_part(number));
             starts.extend(word.map(|word| word.start));
         }
-        if profile.has_rare {
+        if profile.has.rare {
             let start_of_word = |at: usize| {
                 let mut before = text[..at].char_indices().rev().take(SHORTEST_PART);
                 let border = before.find(|&(_, c)| !is_in_word(c)).map(|(at, c)| at + c.len_utf8());

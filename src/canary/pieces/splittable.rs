@@ -55,8 +55,7 @@ impl SplittablePatterns {
             patterns.iter().filter(is_plain).filter_map(SplittablePattern::new).collect();
         let (mut first_words, mut spellings) = (WordFilter::default(), Vec::new());
         for (number, SplittablePattern { pattern, .. }) in all.iter().enumerate() {
-            let spelling: String =
-                pattern.symbols.iter().flat_map(|symbol| symbol.c.to_lowercase()).collect();
+            let spelling = lowered(pattern.symbols.iter().map(|symbol| symbol.c));
             (1..=HEAD_BYTES)
                 .filter_map(|length| spelling.as_bytes().get(..length))
                 .for_each(|start| first_words.insert(start));
@@ -68,11 +67,18 @@ impl SplittablePatterns {
 
     /// The patterns that a value could be the first piece of.
     pub fn opened_by(&self, value: &str) -> impl Iterator<Item = usize> {
-        let start: String =
-            value.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+        let start = lowered(value.chars().filter(|c| c.is_alphanumeric()));
         let from = &self.spellings[self.spellings.partition_point(|(spelling, _)| *spelling < start)..];
         from.iter().take_while(move |(spelling, _)| spelling.starts_with(&start)).map(|&(_, number)| number)
     }
+}
+
+fn lowered(chars: impl Iterator<Item = char>) -> String {
+    let mut lowered = String::with_capacity(32);
+    for c in chars {
+        if c.is_ascii() { lowered.push(c.to_ascii_lowercase()) } else { lowered.extend(c.to_lowercase()) }
+    }
+    lowered
 }
 
 /// Whether a word and some symbols could begin alike.

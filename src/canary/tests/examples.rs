@@ -305,3 +305,17 @@ fn strength_follows_length_and_variety() {
     assert_eq!(tokens.map(strength), expected);
     assert_eq!(Scanner::new(&[CODE, "🐤 -"]).err().map(|error| error.canary), Some(1));
 }
+
+#[test]
+fn a_canary_is_found_wherever_it_stands_and_whichever_letter_is_a_lookalike() {
+    let canary = "Aceopx Acexop";
+    let scanner = Scanner::new(&[canary]).unwrap();
+    let lookalike = |c| "Аасеорх".chars().nth("Aaceopx".find(c)?);
+    for (at, c) in canary.char_indices() {
+        let written = format!("{}{}{}", &canary[..at], lookalike(c).unwrap_or(c), &canary[at + 1..]);
+        for before in 0..140 {
+            let text = format!("{} {written} is her name.", "m".repeat(before));
+            assert_eq!(scanner.scan(&[&text]).hits.len(), 1, "{text}");
+        }
+    }
+}

@@ -17,6 +17,9 @@ pub fn read_lines(profile: &TextProfile) -> MappedText {
 
 fn label_length(line: &str) -> Option<usize> {
     let head = &line[..line.floor_char_boundary(LONGEST_LABEL)];
+    if head.bytes().all(|byte| byte.is_ascii_alphabetic() || matches!(byte, b' ' | b'_')) {
+        return None;
+    }
     let start = head.find(char::is_alphanumeric)?;
     let word = head[start..].split(|c: char| !c.is_alphanumeric()).next()?;
     let after = &head[start + word.len()..];

@@ -93,7 +93,7 @@ const fn view(
 /// What a text has, as a set.
 pub type Features = u16;
 
-const LENGTH: Features = 1;
+const SIGNALS: Features = 1;
 const NUMERIC: Features = 1 << 1;
 const JUMBLED: Features = 1 << 2;
 pub const RARE: Features = 1 << 3;
@@ -140,7 +140,7 @@ pub static ALL: &[View] = &[
     view("spaces and tabs as bits", RareDecoding, TABS, invisible::read_blanks),
     view("invisible bits", Decoding, RARE, invisible::read_bits),
     view("variation selectors", Decoding, RARE, invisible::read_selectors),
-    view("Morse code", RareDecoding, LENGTH, morse::read),
+    view("Morse code", RareDecoding, SIGNALS, morse::read),
     view("Braille", Rewrite, RARE, braille::read),
     view("a wrong character set", Unescaping, RARE, charset::read_mojibake),
     view("Punycode", Rewrite, HYPHENS, charset::read_punycode),
@@ -169,14 +169,14 @@ pub static ALL: &[View] = &[
 pub fn for_text(profile: &TextProfile) -> impl Iterator<Item = (usize, &'static View)> + use<> {
     let least = profile.sizes.least;
     let features = [
-        (const { needing(LENGTH) }, profile.text.len() + 1 >= 2 * least),
+        (const { needing(SIGNALS) }, profile.has.signals || profile.has.rare),
         (const { needing(NUMERIC) }, !profile.encoded.numeric.is_empty()),
         (const { needing(JUMBLED) }, !profile.encoded.jumbled.is_empty()),
-        (const { needing(RARE) }, profile.has_rare),
-        (const { needing(ESCAPES) }, profile.has_escapes()),
-        (const { needing(LINES) }, profile.has_lines()),
-        (const { needing(HYPHENS) }, profile.has_hyphens()),
-        (const { needing(TABS) }, profile.has_tabs()),
+        (const { needing(RARE) }, profile.has.rare),
+        (const { needing(ESCAPES) }, profile.has.escapes),
+        (const { needing(LINES) }, profile.has.lines),
+        (const { needing(HYPHENS) }, profile.has.hyphens),
+        (const { needing(TABS) }, profile.has.tabs),
         (const { needing(COUNTER) }, profile.has_counter),
         (const { needing(SPELLED) }, !profile.spelled.is_empty()),
         (const { needing(WORDS) }, profile.heads.len() >= least),

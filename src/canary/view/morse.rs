@@ -16,9 +16,6 @@ const LONGEST_CODE: usize = 8;
 pub fn read(profile: &TextProfile) -> MappedText {
     let bytes = profile.text.as_bytes();
     let mut out = MappedText::default();
-    if !profile.has_rare && !has_two_signals_in_a_row(profile.text) {
-        return out;
-    }
     let mut start = 0;
     // Only stretches without letters are read, and they need room for a canary.
     while let Some(window) = bytes.get(start..start + 2 * profile.sizes.least - 1) {
@@ -31,13 +28,6 @@ pub fn read(profile: &TextProfile) -> MappedText {
         start = end;
     }
     out
-}
-
-/// For a text without rare characters. Its dashes and bullets hold the byte 0x80.
-fn has_two_signals_in_a_row(text: &str) -> bool {
-    let mut starts = memchr::memchr3_iter(b'.', b'-', b'_', text.as_bytes())
-        .chain(memchr::memchr_iter(0x80, text.as_bytes()).map(|at| text.floor_char_boundary(at)));
-    starts.any(|at| text[at..].chars().take(2).filter_map(signal).count() == 2)
 }
 
 fn read_stretch(profile: &TextProfile, stretch: Range<usize>, out: &mut MappedText) {
