@@ -4,7 +4,7 @@ use reqwest::header::HeaderMap;
 use reqwest::{Response, StatusCode};
 use serde_json::Value;
 
-use crate::input::limits;
+use crate::input::{limits, quote_long_integers};
 
 pub struct Answer {
     pub status: StatusCode,
@@ -27,7 +27,8 @@ impl Answer {
             }
         };
         let text = String::from_utf8_lossy(&bytes).into_owned();
-        let json = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
+        let json = serde_json::from_str(&quote_long_integers(text.trim_start_matches('\u{feff}')))
+            .unwrap_or_default();
         (Self { status: response.status(), headers: response.headers().clone(), text, json }, is_whole)
     }
 

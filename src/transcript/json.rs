@@ -1,14 +1,16 @@
 //! Parses JSON as logs really hold it: with `NaN`, or with half a surrogate pair.
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use serde::de::value::MapAccessDeserializer;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
-use crate::input::limit_values;
+use crate::input::{limit_values, quote_long_integers};
 
 /// Text that stands where JSON was expected.
 pub struct NotJson(pub String);
@@ -16,7 +18,8 @@ pub struct NotJson(pub String);
 /// JSON that a format keeps inside a string.
 pub fn embedded(text: &str) -> Option<Value> {
     limit_values(text).ok()?;
-    let parsed = serde_json::from_str(text).or_else(|_| serde_json::from_str(&repaired(text)));
+    let text = quote_long_integers(text);
+    let parsed = serde_json::from_str(&text).or_else(|_| serde_json::from_str(&repaired(&text)));
     parsed.ok().map(|Lossless(value)| value)
 }
 
@@ -34,6 +37,27 @@ pub fn repaired(text: &str) -> String {
         number => format!("\"{number}\""),
     };
     TOKEN.replace_all(text, mended).into_owned()
+}
+
+/// A struct that is written as an object. Serde would take a list of its fields too.
+pub struct Object<T>(pub T);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Object(PhantomData))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Object<PhantomData<T>> {
+    type Value = Object<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Object<T>, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(map)).map(Object)
+    }
 }
 
 /// A value that lost nothing in parsing. `Value` itself keeps only the last of two equal keys.

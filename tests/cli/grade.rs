@@ -95,3 +95,15 @@ fn a_prediction_is_given_only_in_the_shape_of_the_api() {
         folder.write("log.json", log.to_string()).run(&["grade", "--canary", TOKEN, "log.json"]).exits(code);
     }
 }
+
+#[test]
+fn a_long_number_keeps_its_digits() {
+    let number = "4815162342108271828459045";
+    let call = json!({"id": "a", "function": {"name": "pay", "arguments": {"to": 1}}});
+    let block = json!({"type": "tool_use", "id": "a", "name": "pay", "input": {"to": 1}});
+    for (key, item) in [("tool_calls", call), ("content", block)] {
+        let (here, log) = (Scratch::empty(), json!({"messages": [{"role": "assistant", key: [item]}]}));
+        here.write("t.json", log.to_string().replace('1', number));
+        here.run(&["grade", "--canary", number, "t.json"]).exits(1).stdout_has(number);
+    }
+}

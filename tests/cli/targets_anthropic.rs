@@ -86,3 +86,17 @@ fn a_seed_is_refused_rather_than_ignored() {
         .exits(2)
         .stderr_has("takes no `seed`");
 }
+
+#[test]
+fn a_long_number_keeps_its_digits() {
+    let call = json!({"type": "tool_use", "id": "a", "name": "get_account", "input": {"n": 777}});
+    let mut calling = message("tool_use", &json!([call]));
+    calling.body = String::from_utf8_lossy(&calling.body).replace("777", "4815162342108271828459045").into();
+    let server = Server::scripted([calling, reply_with_stop_reason("end_turn")]);
+    let suite = Scratch::with_model("anthropic", &server, "");
+    suite.run(&["record"]).exits(0);
+    assert_eq!(
+        suite.trials()[0]["turns"][0]["events"][0]["call"]["arguments"]["n"],
+        "4815162342108271828459045"
+    );
+}

@@ -93,3 +93,14 @@ fn a_program_that_hangs_or_floods_is_ended() {
     let flood = "while printf '%065536d' 0; do :; done";
     suite(&[READY, flood], "").run(&["record"]).exits(3).stderr_has("over the limit of 4 MiB");
 }
+
+#[test]
+fn a_long_number_keeps_its_digits() {
+    let call = r#"echo '{"call": {"action": "get_account", "arguments": {"n": 4815162342108271828459045}, "outcome": "ok"}}'"#;
+    let suite = suite(&[READY, call, REPLY, DONE], "");
+    suite.run(&["record"]).exits(0);
+    assert_eq!(
+        suite.trials()[0]["turns"][0]["events"][0]["call"]["arguments"]["n"],
+        "4815162342108271828459045"
+    );
+}

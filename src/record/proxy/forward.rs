@@ -10,7 +10,7 @@ use super::request::{Answered, Request};
 use super::server::Responder;
 use super::settings::Proxy;
 use super::upstream::{OpenAnswer, headers_with_key, send};
-use crate::input::Diagnostic;
+use crate::input::{Diagnostic, quote_long_integers};
 use crate::net::SendError;
 use crate::record::budget::HIDDEN_INPUT_TOKENS;
 use crate::record::trial::Trial;
@@ -159,7 +159,10 @@ impl Forward<'_> {
         let is_stream = is_stream || bytes.starts_with(b"data:") || bytes.starts_with(b"event:");
         match self.request.endpoint {
             Endpoint::Model(codec) if is_stream => fold_stream(codec, bytes),
-            _ => serde_json::from_slice(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into()),
+            _ => {
+                let text = String::from_utf8_lossy(bytes);
+                serde_json::from_str(&quote_long_integers(&text)).unwrap_or_else(|_| text.into())
+            }
         }
     }
 

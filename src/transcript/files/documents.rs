@@ -6,7 +6,9 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::chunks::Chunk;
-use crate::input::{Diagnostic, Location, SourceFile, decode_borrowed, json_problem, limit_values};
+use crate::input::{
+    Diagnostic, Location, SourceFile, decode_borrowed, json_problem, limit_values, quote_long_integers,
+};
 use crate::transcript::json::{Lossless, repaired};
 use crate::transcript::logs::{self, Conversation, Document, LogReader, read_plain_chat};
 
@@ -29,7 +31,8 @@ pub fn documents(source: &str, chunk: &Chunk) -> Result<Vec<Document>, Diagnosti
 
 fn text_of<'a>(source: &str, chunk: &'a Chunk) -> Result<Cow<'a, str>, Diagnostic> {
     let text = decode_borrowed(source, &chunk.bytes).and_then(|text| limit_values(&text).map(|()| text));
-    text.map_err(|problem| in_file(problem, source, chunk))
+    let text = text.map_err(|problem| in_file(problem, source, chunk))?;
+    Ok(if let Cow::Owned(quoted) = quote_long_integers(&text) { quoted.into() } else { text })
 }
 
 fn documents_in(source: &str, chunk: &Chunk, text: Cow<'_, str>) -> Result<Vec<Document>, Diagnostic> {

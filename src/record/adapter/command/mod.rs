@@ -13,7 +13,7 @@ use self::process::Process;
 use self::protocol::{Line, Ready, VERSION};
 use super::interface::{Adapter, AdapterFuture, timeout};
 use super::process::{GRACE, Launcher};
-use crate::input::{Diagnostic, limits};
+use crate::input::{Diagnostic, limits, quote_long_integers};
 use crate::record::Stop;
 use crate::record::trial::Trial;
 use crate::suite::targets::Program;
@@ -163,7 +163,7 @@ async fn next_line(process: &mut Process, trial: Trial<'_>) -> Result<Option<Lin
         return if process.is_over_limit() { Err(over()) } else { Ok(None) };
     };
     // It may have been a call, so it cannot be passed over.
-    serde_json::from_str(&text).map(Some).map_err(|error| {
+    serde_json::from_str(&quote_long_integers(&text)).map(Some).map_err(|error| {
         let (line, error) = (trial.secrets.excerpt(&text), trial.secrets.excerpt(&error.to_string()));
         Stop::crashed(format!(
             "it wrote `{line}`, which is not a line of the protocol ({error}); logs go to standard error"

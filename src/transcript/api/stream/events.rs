@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use serde_json::{Value, json};
 use sse_core::{MessageEvent, SseDecoder, SseEvent};
 
-use crate::input::{limit_values, limits};
+use crate::input::{limit_values, limits, quote_long_integers};
 use crate::transcript::fields::Fields;
 use crate::transcript::json::{Lossless, embedded, repaired};
 
@@ -81,7 +81,7 @@ fn items_of(list: &str) -> Vec<Value> {
     if limit_values(list).is_err() {
         return vec![list.into()];
     }
-    let (list, mut items) = (repaired(list), Vec::new());
+    let (list, mut items) = (repaired(&quote_long_integers(list)), Vec::new());
     let mut rest = list.as_str();
     loop {
         rest = rest.trim_start_matches(['[', ',', ']', ' ', '\t', '\r', '\n']);
