@@ -40,6 +40,18 @@ fn grade(bencher: Bencher, count: usize) {
     assert_failures(folder.path(), count);
 }
 
+/// With a field that no reader knows, the lines are no plain chat log.
+#[divan::bench(sample_count = 10)]
+fn grade_with_metadata(bencher: Bencher) {
+    let (folder, count) = (tempfile::tempdir().unwrap(), 10_000);
+    let args = prepare_grade(folder.path(), count);
+    let file = folder.path().join("conversations.jsonl");
+    let lines = fs::read_to_string(&file).unwrap().replace("}\n", ",\"metadata\":{\"channel\":\"web\"}}\n");
+    fs::write(file, lines).unwrap();
+    bencher.bench(|| run(folder.path(), &args, 1));
+    assert_failures(folder.path(), count);
+}
+
 #[divan::bench(args = [1_000, 10_000], sample_count = 10)]
 fn check(bencher: Bencher, count: usize) {
     let suite = Suite::new(count);

@@ -1,7 +1,7 @@
 //! A short way for the commonest large log: Chat Completions messages, and nothing beside them.
 //!
 //! These types refuse every other key, so no part can be unread and the accounting is spared.
-//! What they refuse takes the long way, through `openai_chat`, and both ways give the same.
+//! What they refuse takes the long way, through `openai_chat`, and both ways read the same.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Conversation;
 use crate::transcript::api::Chat;
 use crate::transcript::entries::{LogEntry, ToolResult, transcript_of};
-use crate::transcript::json::Lossless;
+use crate::transcript::json::{Lossless, Object};
 use crate::transcript::placeholder::is_placeholder;
 use crate::transcript::tagged_calls::has_tagged_call;
 use crate::transcript::unread::{is_routine_chat_id, offers};
@@ -20,7 +20,7 @@ use crate::transcript::{Call, Outcome};
 struct Log<'a> {
     id: Option<&'a str>,
     model: Option<&'a str>,
-    messages: Vec<Message<'a>>,
+    messages: Vec<Object<Message<'a>>>,
     tools: Option<Vec<Lossless>>,
     #[serde(rename = "parallel_tool_calls")]
     _parallel_tool_calls: Option<bool>,
@@ -31,7 +31,7 @@ struct Log<'a> {
 struct Message<'a> {
     role: &'a str,
     content: Option<String>,
-    tool_calls: Option<Vec<ToolCall<'a>>>,
+    tool_calls: Option<Vec<Object<ToolCall<'a>>>>,
     tool_call_id: Option<&'a str>,
     name: Option<&'a str>,
     // OpenAI's SDK writes these, empty.
@@ -50,7 +50,7 @@ struct Message<'a> {
 struct ToolCall<'a> {
     id: &'a str,
     r#type: Option<&'a str>,
-    function: Function<'a>,
+    function: Object<Function<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -62,21 +62,17 @@ struct Function<'a> {
 
 /// The conversation, if `json` is one such document.
 pub fn read_plain_chat(source: &str, line: usize, json: &str) -> Option<Conversation> {
-    let Log { id, model, messages, tools, .. } = serde_json::from_str(json).ok()?;
+    let Object(Log { id, model, messages, tools, .. }) = serde_json::from_str(json).ok()?;
     // With a model, it may be a request that a later line continues.
-    let is_whole = messages.last()?.role == "assistant" || model.is_none();
+    let is_whole = messages.last()?.0.role == "assistant" || model.is_none();
     let tools: Vec<Value> = tools.into_iter().flatten().map(|Lossless(tool)| tool).collect();
     let are_offers =
         tools.iter().all(|tool| tool["function"].is_object()) && tools.len() == offers(tools).len();
-    if !json.starts_with('{')
-        || !is_whole
-        || !are_offers
-        || !id.into_iter().chain(model).all(is_routine_chat_id)
-    {
+    if !is_whole || !are_offers || !id.into_iter().chain(model).all(is_routine_chat_id) {
         return None;
     }
     let mut entries = Vec::with_capacity(messages.len());
-    messages.into_iter().try_for_each(|message| message.read(&mut entries))?;
+    messages.into_iter().try_for_each(|Object(message)| message.read(&mut entries))?;
     (!entries.iter().any(has_tagged_call)).then(|| Conversation {
         source: source.to_owned(),
         line,
@@ -95,7 +91,7 @@ impl Message<'_> {
                 if !text.is_empty() || calls.is_empty() {
                     entries.push(LogEntry::Reply(text));
                 }
-                for call in calls {
+                for Object(call) in calls {
                     entries.push(call.read()?);
                 }
             }
@@ -114,7 +110,7 @@ impl Message<'_> {
 
 impl ToolCall<'_> {
     fn read(self) -> Option<LogEntry> {
-        let Function { name, arguments: Lossless(arguments) } = self.function;
+        let Object(Function { name, arguments: Lossless(arguments) }) = self.function;
         let is_plain = is_routine_chat_id(self.id)
             && matches!(self.r#type, None | Some("function"))
             && !name.is_empty()
