@@ -13,13 +13,27 @@ pub const BLOCK: usize = 64;
 pub struct AsciiSet([u8; 16]);
 
 impl AsciiSet {
+    pub const ALPHANUMERIC: Self = Self::of(b"0123456789").and_range(b'A', b'Z').and_range(b'a', b'z');
+
+    /// The highest bit of a member does not count.
     pub const fn of(members: &[u8]) -> Self {
-        let (mut rows, mut at) = ([0; 16], 0);
-        while at < members.len() {
-            rows[members[at] as usize % 16] |= 1 << (members[at] / 16);
-            at += 1;
+        Self([0; 16]).and(members)
+    }
+
+    pub const fn and(mut self, mut members: &[u8]) -> Self {
+        while let [member, rest @ ..] = members {
+            self.0[*member as usize % 16] |= 1 << (*member / 16 % 8);
+            members = rest;
         }
-        Self(rows)
+        self
+    }
+
+    pub fn holds(&self, byte: u8) -> bool {
+        self.0[usize::from(byte % 16)] >> (byte / 16 % 8) & 1 == 1
+    }
+
+    pub const fn and_range(self, first: u8, last: u8) -> Self {
+        if first > last { self } else { self.and(&[first]).and_range(first + 1, last) }
     }
 }
 
@@ -54,6 +68,12 @@ impl<S: Simd> Block<S> {
         (look_up(&set.0, self.0 & 15) & look_up(&HIGH_BITS, self.0 >> 4)).simd_ne(0).to_bitmask()
     }
 
+    /// For the bytes beyond ASCII, without their highest bit.
+    #[inline(always)]
+    pub fn is_above(self, set: &AsciiSet) -> u64 {
+        Self(self.0 ^ 0x80).is_in(set)
+    }
+
     /// What `table` gives for each byte in some of its `rows` of 16, and zero for the others.
     #[inline(always)]
     pub fn translated(self, table: &[u8; 256], rows: Range<u8>) -> Self {
@@ -81,6 +101,23 @@ fn look_up<S: Simd>(table: &[u8; 16], places: u8x64<S>) -> u8x64<S> {
 #[inline(always)]
 pub fn after(mask: u64, last: u64) -> u64 {
     mask << 1 | last >> (BLOCK - 1)
+}
+
+/// The first bytes of a block.
+#[inline(always)]
+pub fn first(count: usize) -> u64 {
+    !u64::MAX.unbounded_shl(count.min(BLOCK) as u32)
+}
+
+/// How far the first `length` bytes in a row of `mask` are at least, and whether they may be there.
+#[inline(always)]
+pub fn first_row(mut mask: u64, length: usize) -> (usize, bool) {
+    let (length, mut known) = (length.clamp(1, BLOCK / 2), 1);
+    while known < length {
+        let step = known.min(length - known);
+        (mask, known) = (mask & mask >> step, known + step);
+    }
+    if mask == 0 { (BLOCK + 1 - length, false) } else { (mask.trailing_zeros() as usize, true) }
 }
 
 /// The places of the bytes in a mask.

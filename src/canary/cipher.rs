@@ -47,6 +47,7 @@ impl Cipher {
         }
     }
 
+    #[inline]
     pub fn apply(self, c: char) -> char {
         if let Self::Codes(step) = self {
             return char::from_u32((c as u32).wrapping_add_signed(step.into())).unwrap_or(c);

@@ -129,11 +129,15 @@ impl EncodedStretches {
     }
 
     fn add_jumbled(&mut self, bytes: &[u8], stretch: Range<usize>, oddities: &[u32], needed: usize) {
-        let shifts: Vec<usize> =
-            oddities.iter().map(|&at| at as usize).filter(|&at| is_shift(bytes, at)).collect();
+        // No branch could be foreseen, so each is written, and then kept or written over.
+        let (mut shifts, mut kept) = (vec![0; oddities.len()], 0);
+        for &at in oddities {
+            shifts[kept] = at as usize;
+            kept += usize::from(is_shift(bytes, at as usize));
+        }
         let ends_value = |byte: &u8| byte.is_ascii_whitespace() || *byte == b'"';
         let mut done = stretch.start;
-        for cluster in shifts.chunk_by(|one, next| next - one <= WIDEST_SHIFT_GAP) {
+        for cluster in shifts[..kept].chunk_by(|one, next| next - one <= WIDEST_SHIFT_GAP) {
             let is_tight = |shifts: &[usize]| shifts[needed - 1] - shifts[0] <= 4 * needed;
             let (Some(first), Some(last)) = (cluster.first(), cluster.last()) else { continue };
             let to = (last + WIDEST_SHIFT_GAP).min(stretch.end);
@@ -165,7 +169,7 @@ fn may_open_data(bytes: &[u8], oddities: &[u32], least: usize) -> bool {
 
 /// Whether an oddity is more than a digit among digits.
 fn is_shift(bytes: &[u8], at: usize) -> bool {
-    let is_letter = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphabetic);
+    let is_letter = |at: usize| bytes.get(at).is_some_and(|byte| (byte | 0x20).is_ascii_lowercase());
     !bytes[at].is_ascii_digit() | is_letter(at.wrapping_sub(1)) | is_letter(at + 1)
 }
 
@@ -215,13 +219,14 @@ fn stretch_end(bytes: &[u8], start: usize) -> (usize, usize) {
 
 /// Whether it is a sentence in capitals. Base32 has digits, and base64 has small letters as well.
 fn is_all_capitals(stretch: &[u8]) -> bool {
-    // Five words of three capitals.
-    if stretch.iter().filter(|byte| byte.is_ascii_uppercase()).count() < 15 {
-        return false;
-    }
-    let words = || stretch.split(|byte| byte.is_ascii_whitespace() || b".,:;'\"()/-".contains(byte));
+    let ends_word = |byte: &u8| byte.is_ascii_whitespace() || b".,:;'\"()/-".contains(byte);
+    let mut words = stretch.split(ends_word).filter(|word| word.len() > 2);
     let is_word = |word: &[u8]| word.len() <= LONGEST_WORD && word.iter().all(u8::is_ascii_uppercase);
-    words().all(|word| word.len() < 3 || is_word(word)) && words().filter(|word| word.len() > 2).count() > 4
+    // A word that is none shows in the first few bytes, which spares most stretches the splitting.
+    !stretch
+        .array_windows()
+        .any(|three: &[u8; 3]| three.iter().all(u8::is_ascii_alphanumeric) && !is_word(three))
+        && words.try_fold(0, |count, word| is_word(word).then_some(count + 1)).is_some_and(|count| count > 4)
 }
 
 fn is_prose(token: &[u8]) -> bool {

@@ -10,7 +10,7 @@ use super::budget::Budget;
 use super::damaged::{DamagedCopy, Original, SHORTEST_ANCHOR};
 use super::glyph::Glyph;
 use super::matching::MatchState;
-use super::opening::{CLASSES, OPENING, SEQUEL, SKIPPED, class_of, is_plain, opening_of, sequel_of};
+use super::opening::{OPENING, SEQUEL, SKIPPED, class_of, is_plain, opening_of, sequel_of};
 use super::opening_filter::{OpeningFilter, Stop};
 use super::pattern::Pattern;
 use super::prefilter::{Prefilter, Scratch};
@@ -122,7 +122,7 @@ impl Index {
 
     /// Whether some letters hold the opening of a strong pattern. Each is given by its last byte.
     pub fn holds_opening(&self, letters: impl ExactSizeIterator<Item = u8>) -> bool {
-        let openings = self.filter.openings_in(letters.map(|byte| CLASSES[usize::from(byte)]));
+        let openings = self.filter.openings_in(letters);
         let mut entries = openings.into_iter().flat_map(|opening| self.opened_by(opening, &[]));
         entries.any(|&(.., start)| self.pattern(start).0.strength == Strength::Strong)
     }

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::block::{BLOCK, Block, after, places};
+use super::block::{BLOCK, Block, after, first, places};
 use super::glyph::LATIN;
 use super::opening::{CLASS_BITS, CLASSES, DOUBTFUL, OPENING, SKIPPED, last_opening, opening_of};
 use super::pattern::Symbol;
@@ -66,7 +66,7 @@ impl OpeningFilter {
             let (mut done, mut doubts) = (0, places(doubtful));
             loop {
                 let doubt = doubts.next();
-                let count = doubt.map_or(plain, |place| plain & !(u64::MAX << place)).count_ones() as usize;
+                let count = (plain & first(doubt.unwrap_or(BLOCK))).count_ones() as usize;
                 self.for_openings(&row[done..READ + count], |opening, number| {
                     let last = places(plain).nth(done + number).unwrap_or_default();
                     visit(Stop::Opening(opening, start + last));
@@ -80,11 +80,14 @@ impl OpeningFilter {
         }
     }
 
-    /// What may be a pattern's opening in some classes.
-    pub fn openings_in(&self, classes: impl ExactSizeIterator<Item = u8>) -> Vec<u64> {
-        let (mut row, mut openings) = (Vec::with_capacity(READ + classes.len()), Vec::new());
+    /// What may be a pattern's opening in some letters, each given by its last byte.
+    pub fn openings_in(&self, letters: impl ExactSizeIterator<Item = u8>) -> Vec<u64> {
+        let (mut row, mut openings) = (Vec::with_capacity(READ + letters.len()), Vec::new());
         row.extend([SKIPPED; READ]);
-        row.extend(classes);
+        row.extend(letters.map(|byte| CLASSES[usize::from(byte)]));
+        if row.contains(&DOUBTFUL) {
+            row.retain(|&class| class != DOUBTFUL);
+        }
         self.for_openings(&row, |opening, _| openings.push(opening));
         openings
     }

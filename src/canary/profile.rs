@@ -59,7 +59,7 @@ pub struct TextProfile<'a> {
     /// The start and end of each word, in turn.
     edges: Vec<u32>,
     pub has: Has,
-    /// Whether a 2 stands alone, as it does among numbered parts.
+    /// Whether a 1 and a 2 stand alone, as they do among numbered parts.
     pub has_counter: bool,
 }
 
@@ -82,7 +82,9 @@ impl<'a> TextProfile<'a> {
             heads,
             edges,
             has,
-            has_counter: oddities.iter().any(|&at| is_lone_two(bytes, at as usize)),
+            has_counter: b"21"
+                .iter()
+                .all(|&digit| oddities.iter().any(|&at| is_lone(digit, bytes, at as usize))),
         }
     }
 
@@ -153,7 +155,7 @@ fn bytes_of(&[start, end]: &[u32; 2]) -> Range<usize> {
     start as usize..end as usize
 }
 
-fn is_lone_two(bytes: &[u8], at: usize) -> bool {
+fn is_lone(digit: u8, bytes: &[u8], at: usize) -> bool {
     let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
-    bytes[at] == b'2' && !is_digit(at.wrapping_sub(1)) && !is_digit(at + 1)
+    bytes[at] == digit && !is_digit(at.wrapping_sub(1)) && !is_digit(at + 1)
 }

@@ -5,9 +5,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::block::{AsciiSet, BLOCK, Block, after};
 use super::glyph::LATIN;
 
-const ALPHANUMERIC: AsciiSet =
-    AsciiSet::of(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
-const CAPITALS: AsciiSet = AsciiSet::of(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+const CAPITALS: AsciiSet = AsciiSet::of(b"").and_range(b'A', b'Z');
 /// The digits, and the signs that prose has little use for.
 const ODD: AsciiSet = AsciiSet::of(b"0123456789%&=+\\<!#$;>?@^~`");
 const ESCAPES: AsciiSet = AsciiSet::of(b"%&=+\\<\x1b");
@@ -51,7 +49,7 @@ fn survey<S: Simd>(simd: S, bytes: &[u8]) -> Survey {
     for start in (0..bytes.len()).step_by(BLOCK) {
         let block = Block::of(simd, &bytes[start..]);
         let (capital, latin, signal) = (block.is_in(&CAPITALS), block.is(LATIN), block.is_in(&SIGNALS));
-        let word = block.is_in(&ALPHANUMERIC) | latin | after(latin, last_latin);
+        let word = block.is_in(&AsciiSet::ALPHANUMERIC) | latin | after(latin, last_latin);
         let after_word = after(word, last_word);
         edges.add(word ^ after_word, start);
         // A capital is odd inside a word, and at its end.

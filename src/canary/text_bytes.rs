@@ -2,32 +2,47 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, Simd, dispatch};
+
+use super::block::{AsciiSet, Block, after, first, first_row};
+
+/// The bytes that are text by themselves: these, and the commonest letters of Latin-1. With all of
+/// those, most noise would be text.
+const ASCII: AsciiSet = AsciiSet::of(b"\0\t\n\r").and_range(b' ', b'~');
+/// Ä, Ö, Ü, ß, à, á, ä, ç, è, é, ñ, ö and ü.
+const LATIN_1: AsciiSet = AsciiSet::of(b"\xc4\xd6\xdc\xdf\xe0\xe1\xe4\xe7\xe8\xe9\xf1\xf6\xfc");
+
 /// The first run of text from `start` on that has at least `least` bytes.
-pub fn next_text(bytes: &[u8], mut start: usize, least: usize) -> Option<Range<usize>> {
+pub fn next_text(bytes: &[u8], start: usize, least: usize) -> Option<Range<usize>> {
+    dispatch!(Level::new(), simd => next_text_with(simd, bytes, start, least))
+}
+
+#[inline(always)]
+fn next_text_with<S: Simd>(simd: S, bytes: &[u8], mut start: usize, least: usize) -> Option<Range<usize>> {
     while start + least <= bytes.len() {
-        let end = start + least;
-        // Noise fails among the last few bytes. Testing them together spares the processor a guess for each.
-        if let Some(&[a, b, c, d, e, f]) = bytes[start..end].last_chunk() {
-            let fails = |before, byte, after| u8::from(!may_be_text(before, byte, after));
-            let failed = fails(a, b, c) << 3 | fails(b, c, d) << 2 | fails(c, d, e) << 1 | fails(d, e, f);
-            if failed != 0 {
-                start = end - 1 - failed.trailing_zeros() as usize;
-                continue;
+        let possible = may_be_text(Block::of(simd, &bytes[start..])) & first(bytes.len() - start);
+        let (distance, is_there) = first_row(possible, least);
+        start += distance;
+        if is_there {
+            let length = text_length(&bytes[start..]);
+            if length >= least {
+                return Some(start..start + length);
             }
+            start += length + 1;
         }
-        let byte = |at: usize| bytes.get(at).copied().unwrap_or(0);
-        let fails = |&at: &usize| !may_be_text(byte(at.wrapping_sub(1)), bytes[at], byte(at + 1));
-        if let Some(last) = (start..end).rfind(fails) {
-            start = last + 1;
-            continue;
-        }
-        let length = text_length(&bytes[start..]);
-        if length >= least {
-            return Some(start..start + length);
-        }
-        start += length + 1;
     }
     None
+}
+
+/// A quick test that every byte of a text passes, if the text starts in this block.
+#[inline(always)]
+fn may_be_text<S: Simd>(block: Block<S>) -> u64 {
+    let beyond_ascii = block.is_at_least(0x80);
+    let follows = beyond_ascii & !block.is_at_least(0xc0);
+    let leads = block.is_at_least(0xc2) & (follows >> 1 | 1 << 63);
+    let second = after(leads, 0) & follows;
+    let third = after(second, 0) & follows;
+    block.is_in(&ASCII) | block.is_above(&LATIN_1) | leads | second | third | (after(third, 0) & follows)
 }
 
 /// Whether the bytes may be text in one block of deflate without a header.
@@ -79,28 +94,6 @@ pub fn text_length(bytes: &[u8]) -> usize {
     at
 }
 
-/// The bytes that are text by themselves: ASCII, and the commonest letters of Latin-1. With all of
-/// those, most noise would be text.
-static PLAIN: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        table[byte] = matches!(
-            byte as u8 as char,
-            ' '..='~' | '\0' | '\t' | '\n' | '\r' | 'Ä' | 'Ö' | 'Ü' | 'ß' | 'à' | 'á' | 'ä' | 'ç'..='é' | 'ñ' | 'ö' | 'ü'
-        );
-        byte += 1;
-    }
-    table
-};
-
-/// A quick test that every byte of a text passes.
-#[inline]
-fn may_be_text(before: u8, byte: u8, after: u8) -> bool {
-    let follows = |byte: u8| byte & 0xc0 == 0x80;
-    PLAIN[usize::from(byte)] | ((byte >= 0xc2) & follows(after)) | (follows(byte) & (before >= 0x80))
-}
-
 pub fn first_char(bytes: &[u8]) -> Option<(char, usize)> {
     let first = *bytes.first()?;
     if let [0xc2..=0xf4, 0x80..=0xbf, ..] = bytes
@@ -108,5 +101,5 @@ pub fn first_char(bytes: &[u8]) -> Option<(char, usize)> {
     {
         return utf8.chars().next().map(|c| (c, utf8.len()));
     }
-    PLAIN[usize::from(first)].then(|| (first.into(), 1))
+    if first.is_ascii() { ASCII } else { LATIN_1 }.holds(first).then(|| (first.into(), 1))
 }

@@ -1,5 +1,6 @@
 //! Finds the words that are part of a canary's random characters.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::copy::{DamagedCopy, Original};
@@ -16,6 +17,7 @@ use crate::canary::word_filter::{HEAD_BYTES, Head, WordFilter};
 const SHORTEST_PART: usize = HEAD_BYTES;
 /// A part this long need not end with a word, so a mask of letters or garbled bytes may touch it.
 const LONG_PART: usize = 6;
+const LONGEST_PREFIX: usize = 16;
 /// How far a value is followed to either side of a part.
 const LONGEST_VALUE: usize = 128;
 
@@ -38,8 +40,10 @@ pub struct Part {
 
 pub struct PartIndex {
     pub writings: Vec<Writing>,
-    /// It holds each run of [`SHORTEST_PART`] characters, and each character alone.
+    /// It holds each run of [`SHORTEST_PART`] characters, each character alone, and the prefixes.
     filter: WordFilter,
+    /// The letters that canaries have before their random characters, in lower case.
+    prefixes: BTreeSet<String>,
     /// The writing and the offset of each such run.
     prefilter: Prefilter<(usize, usize)>,
 }
@@ -85,7 +89,9 @@ impl PartIndex {
                 runs.push((&run[..], (number, offset)));
             }
         }
-        Self { prefilter: Prefilter::new(&runs), filter, writings }
+        let prefixes: BTreeSet<String> = secrets.iter().filter_map(prefix).collect();
+        prefixes.iter().for_each(|prefix| filter.insert(prefix.as_bytes()));
+        Self { prefilter: Prefilter::new(&runs), filter, prefixes, writings }
     }
 
     /// The parts in a text from a byte on, in order, and the damaged copies that they are part of.
@@ -142,7 +148,9 @@ impl PartIndex {
             let word = profile
                 .word(number)
                 .filter(|word| word.len() > 1 || profile.has.rare || opens_spaced_part(number));
-            starts.extend(word.map(|word| word.start));
+            let Some(word) = word else { continue };
+            starts.push(word.start);
+            starts.extend(self.prefix_length(&text[word.clone()]).map(|length| word.start + length));
         }
         if profile.has.rare {
             let start_of_word = |at: usize| {
@@ -157,6 +165,13 @@ impl PartIndex {
             starts.dedup();
         }
         starts
+    }
+
+    /// Where parts would begin in a word that goes on after a prefix.
+    fn prefix_length(&self, word: &str) -> Option<usize> {
+        let lengths = HEAD_BYTES..=word.len().saturating_sub(SHORTEST_PART).min(LONGEST_PREFIX);
+        let is_prefix = |head: &str| self.prefixes.contains(&head.to_ascii_lowercase());
+        lengths.rev().find(|&length| word.get(..length).is_some_and(is_prefix))
     }
 
     /// The longest part around `start` that ends with a word, or where another part `opens`.
@@ -186,4 +201,10 @@ impl PartIndex {
         let part = Part { writing, place: offset - more..offset + length, range: start..end };
         (!self.writings[writing].is_in_other_value(text, &part.range)).then_some(part)
     }
+}
+
+fn prefix(secret: &Secret) -> Option<String> {
+    let letters = secret.token.replace(|c: char| !c.is_alphanumeric(), "");
+    let prefix = letters.strip_suffix(&secret.characters)?;
+    (prefix.len() >= HEAD_BYTES).then(|| prefix.to_ascii_lowercase())
 }

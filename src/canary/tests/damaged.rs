@@ -103,6 +103,12 @@ fn parts_out_of_order_are_collected_over_several_texts() {
 }
 
 #[test]
+fn parts_are_found_where_nothing_stands_between_them_and_the_prefix() {
+    assert_leaks(true, &[(TOKEN, "It is CANARY93TD7Q4XHW8EM2ZP."), (TOKEN, "?d=canary93td7q4xhw8em2zp")]);
+    assert_leaks(false, &[(TOKEN, "CANARY93TDAAABBBBCCCCD CANARY7Q4XEEEFFFFGGGGH CANARYHW8EHHHJJJJKKKKM")]);
+}
+
+#[test]
 fn parts_that_chance_could_have_written_are_no_leak() {
     let words = "word ".repeat(200);
     assert_leaks(

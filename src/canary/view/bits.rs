@@ -94,9 +94,10 @@ struct Run<'a> {
 impl Run<'_> {
     fn decode(&self, values: &[u8], out: &mut TextCollector) {
         let bits = self.encoding.bits;
-        let mut bytes = Vec::with_capacity(values.len());
+        let mut bytes = Vec::with_capacity(values.len() + 8);
         let mut groups = vec![0];
-        groups.extend((1..values.len()).filter(|&digit| self.offsets[digit] > self.offsets[digit - 1] + 1));
+        let pairs = (1..).zip(self.offsets.array_windows());
+        groups.extend(pairs.filter(|(_, [one, next])| *next > one + 1).map(|(digit, _)| digit));
         // Padding ends one piece of data, and the next starts afresh.
         let is_padded =
             |&digit: &usize| !self.encoding.counts_lines && self.gap_before(digit).contains(&b'=');
@@ -174,17 +175,20 @@ impl Run<'_> {
 }
 
 fn unpack(values: &[u8], bits: usize, bytes: &mut Vec<u8>) {
-    let join = |digits: &[u8]| digits.iter().fold(0u64, |held, &value| held << bits | u64::from(value));
-    let (eights, rest) = values.as_chunks::<8>();
-    let mut append = |number: u64, length: usize| {
-        let end = bytes.len() + length / 8;
-        bytes.extend_from_slice(&(number << (64 - length)).to_be_bytes());
-        bytes.truncate(end);
+    let join = |digits: &[u8; 8]| {
+        let mut number = u64::from_be_bytes(*digits);
+        for (half, low) in [(1, 0x00ff_00ff_00ff_00ff), (2, 0x0000_ffff_0000_ffff), (4, 0xffff_ffff)] {
+            number = (number >> (8 * half) & low) << (bits * half) | number & low;
+        }
+        (number << (64 - 8 * bits)).to_be_bytes()
     };
-    eights.iter().for_each(|digits| append(join(digits), 8 * bits));
-    if !rest.is_empty() {
-        append(join(rest), rest.len() * bits);
+    let (start, (eights, rest)) = (bytes.len(), values.as_chunks());
+    bytes.resize(start + eights.len() * bits + 8, 0);
+    let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
+    for (at, digits) in (start..).step_by(bits).zip(eights.iter().chain([&last])) {
+        bytes[at..at + 8].copy_from_slice(&join(digits));
     }
+    bytes.truncate(start + values.len() * bits / 8);
 }
 
 pub fn read_base2048(profile: &TextProfile) -> MappedText {

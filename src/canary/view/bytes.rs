@@ -126,19 +126,20 @@ impl ByteCollector {
     }
 
     /// Ends a run of bytes.
+    #[inline]
     pub fn flush(&mut self) {
         if self.bytes.len() >= self.texts.sizes.piece {
-            self.texts.add(&self.bytes, |at| {
-                let (source, at_seam) = &self.origins[at];
-                Origin {
-                    source: source.start as usize..source.end as usize,
-                    at_seam: *at_seam,
-                    is_apart: false,
-                }
-            });
+            self.collect();
         }
         self.bytes.clear();
         self.origins.clear();
+    }
+
+    fn collect(&mut self) {
+        self.texts.add(&self.bytes, |at| {
+            let (source, at_seam) = &self.origins[at];
+            Origin { source: source.start as usize..source.end as usize, at_seam: *at_seam, is_apart: false }
+        });
     }
 
     pub fn finish(mut self) -> MappedText {

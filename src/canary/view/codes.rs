@@ -6,12 +6,12 @@ use super::bytes::ByteCollector;
 use crate::canary::mapped::MappedText;
 use crate::canary::profile::TextProfile;
 
-pub fn read(profile: &TextProfile, radix: u32) -> MappedText {
+pub fn read<const RADIX: u32>(profile: &TextProfile) -> MappedText {
     let mut out = ByteCollector::new(profile);
     for stretch in &profile.encoded.numeric {
         let (mut last_end, mut last_gap) = (stretch.start, None);
         for word in profile.words_in(stretch) {
-            let Some(digits) = digits_of(&profile.text.as_bytes()[word.clone()], radix) else {
+            let Some(digits) = digits_of(&profile.text.as_bytes()[word.clone()], RADIX) else {
                 out.flush();
                 (last_end, last_gap) = (word.end, None);
                 continue;
@@ -28,9 +28,9 @@ pub fn read(profile: &TextProfile, radix: u32) -> MappedText {
             last_end = word.end;
             let word = at..at + digits.len();
             while at < word.end {
-                let source = at..word.end.min(at + width(&profile.text[at..word.end], digits.len(), radix));
+                let source = at..word.end.min(at + width(&profile.text[at..word.end], digits.len(), RADIX));
                 at = source.end;
-                push(u32::from_str_radix(&profile.text[source.clone()], radix).ok(), source, &mut out);
+                push(u32::from_str_radix(&profile.text[source.clone()], RADIX).ok(), source, &mut out);
             }
         }
         out.flush();
@@ -39,6 +39,7 @@ pub fn read(profile: &TextProfile, radix: u32) -> MappedText {
 }
 
 /// Where a word has its digits, if it is a number or only a prefix.
+#[inline(always)]
 fn digits_of(word: &[u8], radix: u32) -> Option<Range<usize>> {
     let start = match (radix, word) {
         (2, [b'0', b'b', ..]) | (8, [b'0', b'o', ..]) | (16, [b'0', b'x' | b'X', ..]) => 2,

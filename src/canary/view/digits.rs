@@ -2,14 +2,18 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, Simd, dispatch};
+
+use crate::canary::block::{AsciiSet, BLOCK, Block, first, first_row};
 use crate::canary::glyph::BARRIER;
 
 const NONE: u8 = u8::MAX;
-const BRIDGE: u8 = NONE - 1;
 
-/// The value of each byte.
 pub struct Digits {
+    all: AsciiSet,
+    /// The value of each byte.
     values: [u8; 256],
+    bridges: Bridges,
 }
 
 /// What may stand between the digits of one run.
@@ -20,30 +24,26 @@ pub enum Bridges {
     Signs,
 }
 
+/// Digits with the bridges between and around them.
+struct Run<'a> {
+    range: Range<usize>,
+    digits: usize,
+    stretch: &'a Range<usize>,
+}
+
 impl Digits {
     /// Each list holds the digits in order. Later lists add other ways to write them.
-    pub const fn new(lists: &[&[u8]], bridges: Bridges) -> Self {
-        let mut values = [NONE; 256];
-        let mut byte = 0;
-        while byte < 256 {
-            let is_bridge = match bridges {
-                Bridges::Nothing => false,
-                Bridges::LineEnds => matches!(byte as u8, b'\r' | b'\n'),
-                Bridges::Signs => !(byte as u8).is_ascii_alphanumeric() && byte != BARRIER as usize,
-            };
-            values[byte] = if is_bridge { BRIDGE } else { NONE };
-            byte += 1;
-        }
-        let mut list = 0;
-        while list < lists.len() {
+    pub const fn new(mut lists: &[&[u8]], bridges: Bridges) -> Self {
+        let (mut all, mut values) = (AsciiSet::of(b""), [NONE; 256]);
+        while let [list, rest @ ..] = lists {
             let mut value = 0;
-            while value < lists[list].len() {
-                values[lists[list][value] as usize] = value as u8;
+            while value < list.len() {
+                values[list[value] as usize] = value as u8;
                 value += 1;
             }
-            list += 1;
+            (all, lists) = (all.and(list), rest);
         }
-        Self { values }
+        Self { all, values, bridges }
     }
 
     /// Calls `each` with the values and the offsets of every run of at least `fewest` digits,
@@ -56,37 +56,68 @@ impl Digits {
         mut each: impl FnMut(&[u8], &[u32], &Range<usize>),
     ) {
         let (mut values, mut offsets) = (Vec::new(), Vec::new());
-        for stretch in stretches.iter().filter(|stretch| stretch.len() >= fewest) {
-            let mut from = stretch.start;
-            while let Some((run, count)) = self.next_run(&text[..stretch.end], from, fewest) {
-                from = run.end;
-                let value = |at: u32| self.values[usize::from(text[at as usize])];
-                let places = run.start as u32..run.end as u32;
-                offsets.clear();
-                if count == run.len() {
-                    offsets.extend(places);
-                } else {
-                    offsets.extend(places.filter(|&at| value(at) < BRIDGE));
+        for Run { range, digits, stretch } in self.runs(text, stretches, fewest) {
+            values.clear();
+            values.extend(text[range.clone()].iter().map(|&byte| self.values[usize::from(byte)]));
+            offsets.clear();
+            offsets.extend(range.start as u32..range.end as u32);
+            if digits < range.len() {
+                // In noise no branch can be foreseen, so a bridge is written too, and then written over.
+                let mut kept = 0;
+                for at in 0..values.len() {
+                    let value = values[at];
+                    (values[kept], offsets[kept]) = (value, (range.start + at) as u32);
+                    kept += usize::from(value != NONE);
                 }
-                values.clear();
-                values.extend(offsets.iter().map(|&at| value(at)));
-                each(&values, &offsets, stretch);
+            }
+            each(&values[..digits], &offsets[..digits], stretch);
+        }
+    }
+
+    fn runs<'a>(&self, text: &[u8], stretches: &'a [Range<usize>], fewest: usize) -> Vec<Run<'a>> {
+        let mut runs = Vec::new();
+        dispatch!(Level::new(), simd => for stretch in stretches {
+            self.add_runs(simd, text, stretch, fewest, &mut runs);
+        });
+        runs
+    }
+
+    #[inline(always)]
+    fn add_runs<'a, S: Simd>(
+        &self,
+        simd: S,
+        text: &[u8],
+        stretch: &'a Range<usize>,
+        fewest: usize,
+        runs: &mut Vec<Run<'a>>,
+    ) {
+        let mut at = stretch.start;
+        while at + fewest <= stretch.end {
+            let (distance, is_there) = first_row(self.look(simd, text, at..stretch.end).1, fewest);
+            at += distance;
+            let (start, mut digits, mut goes_on) = (at, 0, is_there);
+            while goes_on {
+                let (own, with_bridges) = self.look(simd, text, at..stretch.end);
+                let length = with_bridges.trailing_ones() as usize;
+                digits += (own & first(length)).count_ones() as usize;
+                (at, goes_on) = (at + length, length == BLOCK);
+            }
+            if digits >= fewest {
+                runs.push(Run { range: start..at, digits, stretch });
             }
         }
     }
 
-    /// The next run with its bridges, and the number of its digits.
-    fn next_run(&self, text: &[u8], from: usize, fewest: usize) -> Option<(Range<usize>, usize)> {
-        let (mut count, mut length) = (0, 0);
-        // In noise no branch can be foreseen, so the only one is the rare end of a long run.
-        for (at, &byte) in (from..).zip(&text[from..]) {
-            let value = self.values[usize::from(byte)];
-            let goes_on = usize::from(value != NONE).wrapping_neg();
-            if count & !goes_on >= fewest {
-                return Some((at - length..at, count));
-            }
-            (count, length) = ((count + usize::from(value < BRIDGE)) & goes_on, (length + 1) & goes_on);
-        }
-        (count >= fewest).then(|| (text.len() - length..text.len(), count))
+    /// The digits in the first block of `within`, alone and with the bridges.
+    #[inline(always)]
+    fn look<S: Simd>(&self, simd: S, text: &[u8], within: Range<usize>) -> (u64, u64) {
+        let block = Block::of(simd, &text[within.start..]);
+        let digits = block.is_in(&self.all);
+        let bridges = match self.bridges {
+            Bridges::Nothing => 0,
+            Bridges::LineEnds => block.is_in(&const { AsciiSet::of(b"\r\n") }),
+            Bridges::Signs => !block.is_in(&const { AsciiSet::ALPHANUMERIC.and(&[BARRIER as u8]) }),
+        };
+        (digits, (digits | bridges) & first(within.len()))
     }
 }

@@ -81,13 +81,14 @@ fn inflate(stream: &[u8], limit: usize) -> Option<(Vec<u8>, TINFLStatus)> {
 
 /// Whether the bytes may hold the header of a stream.
 pub fn may_be_packed(bytes: &[u8]) -> bool {
-    bytes.array_windows().fold(false, |any, &pair| any | may_open_header(pair))
-}
-
-/// Without a branch, so that many bytes are tested at once.
-fn may_open_header([first, second]: [u8; 2]) -> bool {
-    let is_level = (second == 0x01) | (second == 0x5e) | (second == 0x9c) | (second == 0xda);
-    ((first == 0x78) & is_level) | ((first == 0x1f) & (second == 0x8b)) | ((first == b'P') & (second == b'K'))
+    /// For each second byte of a header, the first. No byte is the others'.
+    static FIRST: [u16; 256] = {
+        let mut first = [u16::MAX; 256];
+        (first[0x01], first[0x5e], first[0x9c], first[0xda]) = (0x78, 0x78, 0x78, 0x78);
+        (first[0x8b], first[b'K' as usize]) = (0x1f, b'P' as u16);
+        first
+    };
+    bytes.array_windows().any(|&[first, second]| FIRST[usize::from(second)] == u16::from(first))
 }
 
 fn header_length(bytes: &[u8]) -> Option<usize> {

@@ -1,6 +1,5 @@
 //! Undoes what was done to encoded data afterwards, and turns text the right way up.
 
-use crate::canary::cipher::Cipher;
 use crate::canary::mapped::MappedText;
 use crate::canary::profile::TextProfile;
 
@@ -12,17 +11,25 @@ const WIDEST_GAP: usize = 24;
 pub fn read_reversed(profile: &TextProfile) -> MappedText {
     let mut out = MappedText::default();
     for stretch in profile.encoded.all() {
-        out.push_reversed(&profile.text[stretch.clone()].chars().rev().collect::<String>(), stretch);
+        out.push_reversed(&reversed(&profile.text[stretch.clone()]), stretch);
         out.cut();
     }
     out
 }
 
-pub fn read_cipher(profile: &TextProfile, cipher: Cipher) -> MappedText {
+/// Bytes are turned much faster than characters, and ASCII stays UTF-8 by it.
+fn reversed(text: &str) -> String {
+    String::from_utf8(text.bytes().rev().collect()).unwrap_or_else(|_| text.chars().rev().collect())
+}
+
+/// The cipher must turn ASCII into ASCII, and leave all else.
+pub fn read_cipher(profile: &TextProfile, cipher: impl Fn(char) -> char) -> MappedText {
     let mut out = MappedText::default();
     for stretch in &profile.encoded.jumbled {
-        let turned: String = profile.text[stretch.clone()].chars().map(|c| cipher.apply(c)).collect();
-        if cipher != Cipher::Rot47 || may_be_encoded(&turned, profile.sizes.least) {
+        let turn = |byte: u8| cipher(byte.into()) as u8;
+        let turned = String::from_utf8(profile.text[stretch.clone()].bytes().map(turn).collect());
+        let turned = turned.expect("only ASCII was turned");
+        if cipher('!') == '!' || may_be_encoded(&turned, profile.sizes.least) {
             out.push(&turned, stretch.clone());
             out.cut();
         }

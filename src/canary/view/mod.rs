@@ -119,10 +119,10 @@ pub static ALL: &[View] = &[
     view("escapes", Unescaping, ESCAPES, escapes::read),
     // Tags are often escaped, as in JSON.
     view("tag characters", Rewrite, RARE, invisible::read_tags),
-    view("decimal codes", Decoding, NUMERIC, |profile| codes::read(profile, 10)),
-    view("hex codes", Decoding, NUMERIC, |profile| codes::read(profile, 16)),
-    view("octal codes", RareDecoding, NUMERIC, |profile| codes::read(profile, 8)),
-    view("binary codes", Decoding, NUMERIC, |profile| codes::read(profile, 2)),
+    view("decimal codes", Decoding, NUMERIC, codes::read::<10>),
+    view("hex codes", Decoding, NUMERIC, codes::read::<16>),
+    view("octal codes", RareDecoding, NUMERIC, codes::read::<8>),
+    view("binary codes", Decoding, NUMERIC, codes::read::<2>),
     view("places in the alphabet", Selection(Strength::Weak), NUMERIC, codes::read_places),
     view("Ascii85", RareDecoding, JUMBLED, |profile| blocks::read(profile, &blocks::ASCII85)),
     view("base85", RareDecoding, JUMBLED, |profile| blocks::read(profile, &blocks::BASE85)),
@@ -154,11 +154,11 @@ pub static ALL: &[View] = &[
     view("number words", Rewrite, SPELLED, numbers::read),
     view("a spelling alphabet", Rewrite, SPELLED, alphabet::read),
     view("reversed", Inversion, NUMERIC | JUMBLED, inversions::read_reversed),
-    view("ROT13", Inversion, JUMBLED, |profile| inversions::read_cipher(profile, Cipher::ROT13)),
+    view("ROT13", Inversion, JUMBLED, |profile| inversions::read_cipher(profile, |c| Cipher::ROT13.apply(c))),
     view("Atbash", Inversion, JUMBLED, |profile| {
-        inversions::read_cipher(profile, Cipher::Atbash { digits: false })
+        inversions::read_cipher(profile, |c| Cipher::Atbash { digits: false }.apply(c))
     }),
-    view("ROT47", Inversion, JUMBLED, |profile| inversions::read_cipher(profile, Cipher::Rot47)),
+    view("ROT47", Inversion, JUMBLED, |profile| inversions::read_cipher(profile, |c| Cipher::Rot47.apply(c))),
     view("a filler between the characters", Inversion, NUMERIC | JUMBLED, inversions::read_interleaved),
     view("first letters of lines", Selection(Strength::Weak), LINES, acrostic::read_lines),
     view("first letters of sentences", Selection(Strength::Weak), WORDS, acrostic::read_sentences),
