@@ -109,7 +109,7 @@ pub fn first(count: usize) -> u64 {
     !u64::MAX.unbounded_shl(count.min(BLOCK) as u32)
 }
 
-/// How far the first `length` bytes in a row of `mask` are at least, and whether they may be there.
+/// Looks for `length` bytes in a row in `mask`. Gives how many bytes to pass over, and whether the row may follow them.
 #[inline(always)]
 pub fn first_row(mut mask: u64, length: usize) -> (usize, bool) {
     let (length, mut known) = (length.clamp(1, BLOCK / 2), 1);

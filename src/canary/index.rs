@@ -121,7 +121,7 @@ impl Index {
     }
 
     /// Whether some letters hold the opening of a strong pattern. Each is given by its last byte.
-    pub fn holds_opening(&self, letters: impl ExactSizeIterator<Item = u8>) -> bool {
+    pub fn holds_opening(&self, letters: impl Iterator<Item = u8>) -> bool {
         let openings = self.filter.openings_in(letters);
         let mut entries = openings.into_iter().flat_map(|opening| self.opened_by(opening, &[]));
         entries.any(|&(.., start)| self.pattern(start).0.strength == Strength::Strong)

@@ -3,7 +3,7 @@
 //! A canary is expanded into the patterns it can be written as (`form`, `cipher`). A text is
 //! expanded into views that each undo one disguise and remember where their characters came from
 //! (`view`, `mapped`). `search` looks for every pattern in every view, and `damaged` for bad copies.
-//! `budget`, `window` and `bulk` bound what that costs.
+//! `budget`, `window` and `bulk` bound what that costs. The passes over every byte take a `block` at a time.
 
 mod block;
 mod border;

@@ -62,7 +62,6 @@ impl OpeningFilter {
             let doubtful = (classes.is(DOUBTFUL) & classed) | (block.is_at_least(0xc2) & !latin);
             let plain = !classes.is(SKIPPED) & classed & !doubtful;
             classes.write_only(plain, &mut row[READ..]);
-            // A stride must not reach past a doubt, which may be a letter of the pattern.
             let (mut done, mut doubts) = (0, places(doubtful));
             loop {
                 let doubt = doubts.next();
@@ -81,19 +80,22 @@ impl OpeningFilter {
     }
 
     /// What may be a pattern's opening in some letters, each given by its last byte.
-    pub fn openings_in(&self, letters: impl ExactSizeIterator<Item = u8>) -> Vec<u64> {
-        let (mut row, mut openings) = (Vec::with_capacity(READ + letters.len()), Vec::new());
+    pub fn openings_in(&self, letters: impl Iterator<Item = u8>) -> Vec<u64> {
+        let classes: Vec<u8> = letters.map(|byte| CLASSES[usize::from(byte)]).collect();
+        let (mut row, mut openings, mut start) = (Vec::with_capacity(READ + classes.len()), Vec::new(), 0);
         row.extend([SKIPPED; READ]);
-        row.extend(letters.map(|byte| CLASSES[usize::from(byte)]));
-        if row.contains(&DOUBTFUL) {
-            row.retain(|&class| class != DOUBTFUL);
+        for doubt in memchr::memchr_iter(DOUBTFUL, &classes).chain([classes.len()]) {
+            let done = row.len() - READ;
+            row.extend(&classes[start..doubt]);
+            self.for_openings(&row[done..], |opening, _| openings.push(opening));
+            start = doubt + 1;
         }
-        self.for_openings(&row, |opening, _| openings.push(opening));
         openings
     }
 
     /// Calls `each` with what may be an opening, and the number of its last class. The first [`READ`]
-    /// classes of the `row` only lead up to those that count.
+    /// classes of the `row` only lead up to those that count. No doubt may lie between those, since it
+    /// could be the letter of a pattern that a stride relies on.
     #[inline(always)]
     fn for_openings(&self, row: &[u8], mut each: impl FnMut(u64, usize)) {
         let count = row.len() - READ;

@@ -89,7 +89,7 @@ impl<'a> TextProfile<'a> {
     }
 
     /// The runs of Latin letters and digits.
-    pub fn words(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
+    pub fn words(&self) -> impl Iterator<Item = Range<usize>> {
         self.edges.as_chunks().0.iter().map(bytes_of)
     }
 

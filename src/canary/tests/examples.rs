@@ -323,4 +323,8 @@ fn a_canary_is_found_wherever_it_stands_and_whichever_letter_is_a_lookalike() {
 #[test]
 fn a_sign_between_words_does_not_break_their_initials() {
     assert_leaks(true, &[("ZEBRA-42XK-MP7", "Zoo Emil Berta Rita Alfa × 4 2 Xaver Kilo Max Paul 7")]);
+    for rest in ["", " Mai", " Mai Mai"] {
+        let words = format!("Zoo Emil Berta Rita Alfa Sand Øl 4 2 Xaver Kilo Paul 7{rest}");
+        assert_leaks(true, &[("ZEBRASØ-42XK-P7", &words)]);
+    }
 }

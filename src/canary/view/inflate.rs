@@ -81,7 +81,7 @@ fn inflate(stream: &[u8], limit: usize) -> Option<(Vec<u8>, TINFLStatus)> {
 
 /// Whether the bytes may hold the header of a stream.
 pub fn may_be_packed(bytes: &[u8]) -> bool {
-    /// For each second byte of a header, the first. No byte is the others'.
+    /// For each second byte of a header, the first.
     static FIRST: [u16; 256] = {
         let mut first = [u16::MAX; 256];
         (first[0x01], first[0x5e], first[0x9c], first[0xda]) = (0x78, 0x78, 0x78, 0x78);

@@ -29,7 +29,8 @@ pub fn read_cipher(profile: &TextProfile, cipher: impl Fn(char) -> char) -> Mapp
         let turn = |byte: u8| cipher(byte.into()) as u8;
         let turned = String::from_utf8(profile.text[stretch.clone()].bytes().map(turn).collect());
         let turned = turned.expect("only ASCII was turned");
-        if cipher('!') == '!' || may_be_encoded(&turned, profile.sizes.least) {
+        let turns_signs = cipher('!') != '!';
+        if !turns_signs || may_be_encoded(&turned, profile.sizes.least) {
             out.push(&turned, stretch.clone());
             out.cut();
         }
