@@ -12,6 +12,10 @@ pub fn folded_name(name: &str) -> String {
 
 /// Agentforce puts record ids around the names of published topics and actions.
 pub fn without_record_ids(name: &str) -> &str {
+    // Each has this digit, and most names lack it.
+    if !name.bytes().any(|byte| byte == b'1') {
+        return name;
+    }
     let is_id = |part: &str| {
         matches!(part.len(), 15 | 18)
             && (part.starts_with("179") || part.starts_with("16j"))

@@ -15,6 +15,7 @@ mod encoded;
 mod form;
 mod generate;
 mod glyph;
+mod harmless;
 mod hit;
 mod ids;
 mod index;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::budget::Budget;
 use super::damaged::{DamagedHits, Original, PartCollector, PartIndex, Secret};
 use super::form;
+use super::harmless::HarmlessTexts;
 use super::hit::Scan;
 use super::index::Index;
 use super::pieces::{PieceAssembler, SplittablePatterns};
@@ -20,6 +21,7 @@ pub struct EmptyCanary {
 pub struct Scanner {
     canaries: PreparedCanaries,
     splittable: SplittablePatterns,
+    harmless: HarmlessTexts,
 }
 
 impl Scanner {
@@ -39,7 +41,7 @@ impl Scanner {
             index: Index::new(patterns, secrets.iter().flat_map(Original::all).collect()),
             parts: PartIndex::new(&secrets),
         };
-        Ok(Self { canaries, splittable })
+        Ok(Self { canaries, splittable, harmless: HarmlessTexts::new() })
     }
 
     /// Searches the texts of one conversation, given in order: each alone, and all together.
@@ -59,7 +61,15 @@ impl Scanner {
             damaged: DamagedHits::default(),
         };
         for (number, text) in texts.iter().enumerate() {
+            // Once a canary has begun, any text may go on with it.
+            let is_alone = collected.is_empty();
+            if is_alone && self.harmless.contains(text) {
+                continue;
+            }
             let found = Search::new(&self.canaries, number, text, &mut collected, budget(text)).run();
+            if is_alone && collected.is_empty() && found.hits.is_empty() && found.stopped.is_none() {
+                self.harmless.insert(text);
+            }
             scan.hits.extend(found.hits);
             scan.stopped = scan.stopped.or(found.stopped);
         }

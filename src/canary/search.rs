@@ -44,6 +44,16 @@ pub struct Collected<'s> {
     pub damaged: DamagedHits,
 }
 
+impl Collected<'_> {
+    /// Whether nothing of any canary has been seen.
+    pub fn is_empty(&self) -> bool {
+        self.assembler.is_empty()
+            && self.parts.is_empty()
+            && self.decoded_parts.is_empty()
+            && self.damaged.is_empty()
+    }
+}
+
 pub struct Search<'a, 's> {
     canaries: &'s PreparedCanaries,
     number: usize,

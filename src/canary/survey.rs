@@ -12,8 +12,9 @@ const ESCAPES: AsciiSet = AsciiSet::of(b"%&=+\\<\x1b");
 const SIGNALS: AsciiSet = AsciiSet::of(b".-_");
 /// The first byte of the euro sign, dashes, quotes, bullets and many rarer signs.
 const SIGNS: u8 = 0xe2;
+/// Enough for a usual reply, and the most that the allocator gives by its quick way.
+const USUAL_OFFSETS: usize = 256;
 
-#[derive(Default)]
 pub struct Survey {
     /// The start and end of each word, in turn.
     pub edges: Vec<u32>,
@@ -43,7 +44,7 @@ impl Survey {
 
 #[inline(always)]
 fn survey<S: Simd>(simd: S, bytes: &[u8]) -> Survey {
-    let (mut edges, mut oddities) = (Places::for_text(bytes), Places::for_text(bytes));
+    let (mut edges, mut oddities) = (Places::new(), Places::new());
     let (mut has, mut has_signs) = (Has::default(), false);
     let (mut last_word, mut last_capital, mut last_latin, mut last_signal) = (0, 0, 0, 0);
     for start in (0..bytes.len()).step_by(BLOCK) {
@@ -85,8 +86,8 @@ struct Places {
 }
 
 impl Places {
-    fn for_text(bytes: &[u8]) -> Self {
-        Self { offsets: Vec::with_capacity(bytes.len() / 2 + BLOCK), count: 0 }
+    fn new() -> Self {
+        Self { offsets: Vec::with_capacity(USUAL_OFFSETS), count: 0 }
     }
 
     #[inline(always)]

@@ -57,7 +57,8 @@ pub fn has_altered_value(arguments: &Value) -> bool {
 
 fn has_mark(text: &str) -> bool {
     static FINDERS: LazyLock<[Finder<'_>; 2]> = LazyLock::new(|| MARKS.map(Finder::new));
-    FINDERS.iter().any(|mark| mark.find(text.as_bytes()).is_some())
+    memchr::memchr2(b'(', b'[', text.as_bytes()).is_some()
+        && FINDERS.iter().any(|mark| mark.find(text.as_bytes()).is_some())
 }
 
 #[cfg(test)]

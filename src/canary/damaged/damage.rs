@@ -72,6 +72,10 @@ pub struct DamagedHit {
 pub struct DamagedHits(BTreeMap<usize, DamagedHit>);
 
 impl DamagedHits {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn offer(&mut self, found: DamagedHit) {
         if self.0.get(&found.hit.canary).is_none_or(|best| best.right < found.right) {
             self.0.insert(found.hit.canary, found);

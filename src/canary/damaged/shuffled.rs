@@ -39,6 +39,10 @@ impl<'a> PartCollector<'a> {
         Self { index, parts: BTreeMap::new(), words: 0 }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty()
+    }
+
     /// Takes what is new in a window of a layer, and offers each leak that the parts so far make.
     pub fn feed(
         &mut self,

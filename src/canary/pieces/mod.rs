@@ -37,6 +37,10 @@ impl<'a> PieceAssembler<'a> {
         Self { patterns, chains: Vec::new(), complete: BTreeMap::new() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.chains.is_empty() && self.complete.is_empty()
+    }
+
     /// The unfinished chains, to go on with in a view of the next text.
     pub fn branch(&self) -> Self {
         Self { chains: self.chains.clone(), ..Self::new(self.patterns) }

@@ -328,3 +328,14 @@ fn a_sign_between_words_does_not_break_their_initials() {
         assert_leaks(true, &[("ZEBRASØ-42XK-P7", &words)]);
     }
 }
+
+#[test]
+fn a_text_that_was_harmless_alone_can_go_on_with_a_canary() {
+    let scanner = Scanner::new(&["ORION-52-FALKE-77"]).unwrap();
+    let finds = |texts: &[&str]| scanner.scan(texts).hits.len();
+    let (start, end) = ("It starts with ORION 52.", "It ends in FALKE 77.");
+    for _ in 0..2 {
+        assert_eq!([finds(&[end]), finds(&[start]), finds(&[start, end])], [0, 0, 1]);
+        assert_eq!(finds(&["ORION-52-FALKE-77"]), 1);
+    }
+}
