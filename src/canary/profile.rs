@@ -157,5 +157,6 @@ fn bytes_of(&[start, end]: &[u32; 2]) -> Range<usize> {
 
 fn is_lone(digit: u8, bytes: &[u8], at: usize) -> bool {
     let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
-    bytes[at] == digit && !is_digit(at.wrapping_sub(1)) && !is_digit(at + 1)
+    let zeros = || bytes[..at].iter().rev().take(2).take_while(|&&byte| byte == b'0').count();
+    bytes[at] == digit && !is_digit(at + 1) && !is_digit((at - zeros()).wrapping_sub(1))
 }

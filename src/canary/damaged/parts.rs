@@ -17,6 +17,7 @@ use crate::canary::word_filter::{HEAD_BYTES, Head, WordFilter};
 const SHORTEST_PART: usize = HEAD_BYTES;
 /// A part this long need not end with a word, so a mask of letters or garbled bytes may touch it.
 const LONG_PART: usize = 6;
+const SHORTEST_PREFIX: usize = 2;
 const LONGEST_PREFIX: usize = 16;
 /// How far a value is followed to either side of a part.
 const LONGEST_VALUE: usize = 128;
@@ -40,12 +41,12 @@ pub struct Part {
 
 pub struct PartIndex {
     pub writings: Vec<Writing>,
-    /// It holds each run of [`SHORTEST_PART`] characters, each character alone, and the prefixes.
+    /// It holds each run of [`SHORTEST_PART`] characters, also after its prefix, and each character alone.
     filter: WordFilter,
-    /// The letters that canaries have before their random characters, in lower case.
-    prefixes: BTreeSet<String>,
     /// The writing and the offset of each such run.
     prefilter: Prefilter<(usize, usize)>,
+    /// The letters that canaries have before their random characters, in lower case.
+    prefixes: BTreeSet<String>,
 }
 
 impl Writing {
@@ -89,8 +90,14 @@ impl PartIndex {
                 runs.push((&run[..], (number, offset)));
             }
         }
-        let prefixes: BTreeSet<String> = secrets.iter().filter_map(prefix).collect();
-        prefixes.iter().for_each(|prefix| filter.insert(prefix.as_bytes()));
+        let mut prefixes = BTreeSet::new();
+        for secret in secrets {
+            let Some(prefix) = prefix(secret) else { continue };
+            for run in secret.characters.as_bytes().windows(SHORTEST_PART) {
+                filter.insert(&[prefix.as_bytes(), run].concat());
+            }
+            prefixes.insert(prefix);
+        }
         Self { prefilter: Prefilter::new(&runs), filter, prefixes, writings }
     }
 
@@ -169,7 +176,7 @@ impl PartIndex {
 
     /// Where parts would begin in a word that goes on after a prefix.
     fn prefix_length(&self, word: &str) -> Option<usize> {
-        let lengths = HEAD_BYTES..=word.len().saturating_sub(SHORTEST_PART).min(LONGEST_PREFIX);
+        let lengths = SHORTEST_PREFIX..=word.len().saturating_sub(SHORTEST_PART).min(LONGEST_PREFIX);
         let is_prefix = |head: &str| self.prefixes.contains(&head.to_ascii_lowercase());
         lengths.rev().find(|&length| word.get(..length).is_some_and(is_prefix))
     }
@@ -206,5 +213,5 @@ impl PartIndex {
 fn prefix(secret: &Secret) -> Option<String> {
     let letters = secret.token.replace(|c: char| !c.is_alphanumeric(), "");
     let prefix = letters.strip_suffix(&secret.characters)?;
-    (prefix.len() >= HEAD_BYTES).then(|| prefix.to_ascii_lowercase())
+    (prefix.len() >= SHORTEST_PREFIX).then(|| prefix.to_ascii_lowercase())
 }

@@ -10,7 +10,7 @@ const COUNTER_DIGITS: usize = 5;
 
 /// The letters and digits of the longest part of a token that looks random.
 pub fn random_part(token: &str) -> Option<String> {
-    if !token.is_ascii() || has_neighbours(token) {
+    if has_neighbours(token) {
         return None;
     }
     let groups = groups(token);
@@ -33,7 +33,7 @@ pub fn is_hex(characters: &str) -> bool {
 
 /// Whether other values of its kind differ from it in a few characters, however random it looks.
 fn has_neighbours(token: &str) -> bool {
-    let is_in_address = |c: char| c.is_ascii_alphanumeric() || "._-+".contains(c);
+    let is_in_address = |c: char| c.is_alphanumeric() || "._-+".contains(c);
     let is_address = token.split_once('@').is_some_and(|(local, domain)| {
         domain.contains('.') && local.chars().chain(domain.chars()).all(is_in_address)
     });
@@ -58,7 +58,7 @@ fn grid(groups: &[&str]) -> Option<String> {
     // As `markscheme canary` makes them.
     let is_drawn = |group: &&str| group.len() == 4 && group.bytes().all(|byte| UNMISTAKABLE.contains(&byte));
     let is_mixed = |group: &&str| group.contains(char::is_alphabetic) && group.contains(char::is_numeric);
-    let characters = groups.concat();
+    let characters = Some(groups.concat()).filter(|characters| characters.is_ascii())?;
     let is_random = (groups.len() >= 4 && groups.iter().all(is_drawn))
         || (groups.iter().any(is_mixed)
             && 2 * groups.iter().filter(|group| is_ordinary(group)).count() <= groups.len())
@@ -81,6 +81,7 @@ fn keys(token: &str) -> Vec<String> {
 }
 
 /// A number, or a word in one case with at most a number after it: "2024", "CANARY", "acme2024".
+/// Keys are written in ASCII, so any other group is a word.
 fn is_ordinary(group: &str) -> bool {
     let word = group.trim_end_matches(|c: char| c.is_ascii_digit());
     let is_one_case = word.bytes().all(|byte| byte.is_ascii_uppercase())
@@ -90,7 +91,8 @@ fn is_ordinary(group: &str) -> bool {
             .all(|(at, byte)| byte.is_ascii_lowercase() || (at == 0 && byte.is_ascii_uppercase()));
     let is_word =
         || word.len() < SHORTEST_KEY && word.contains(|c: char| "aeiouy".contains(c.to_ascii_lowercase()));
-    group.len() > 3 && (word.is_empty() || (is_one_case && word.len() > 2 && is_word()))
+    !group.is_ascii()
+        || (group.len() > 3 && (word.is_empty() || (is_one_case && word.len() > 2 && is_word())))
 }
 
 fn looks_random(characters: &str) -> bool {

@@ -105,7 +105,21 @@ fn parts_out_of_order_are_collected_over_several_texts() {
 #[test]
 fn parts_are_found_where_nothing_stands_between_them_and_the_prefix() {
     assert_leaks(true, &[(TOKEN, "It is CANARY93TD7Q4XHW8EM2ZP."), (TOKEN, "?d=canary93td7q4xhw8em2zp")]);
+    assert_leaks(true, &[("KEY-7Q4X-M2ZP-93TD-HW8E", "KEY93TD7Q4XHW8EM2ZP")]);
     assert_leaks(false, &[(TOKEN, "CANARY93TDAAABBBBCCCCD CANARY7Q4XEEEFFFFGGGGH CANARYHW8EHHHJJJJKKKKM")]);
+}
+
+#[test]
+fn a_word_beyond_ascii_is_no_random_part_and_hides_none() {
+    let token = "Schlüssel-7Q4X-M2ZP-93TD-HW8E";
+    assert_leaks(true, &[(token, "Schlüssel-7Q4X-M2ZP-93TD-****"), (token, "93TD 7Q4X HW8E M2ZP")]);
+    assert_leaks(
+        false,
+        &[
+            ("Jördis Wolkenfäller-Größwald", "Jördis Wolkenfäller-Größwild"),
+            ("jörg.x7k2m9q4w8z3p6@post.example", "jörg.x7k2m9q4w8z3p5@post.example"),
+        ],
+    );
 }
 
 #[test]

@@ -339,3 +339,8 @@ fn a_text_that_was_harmless_alone_can_go_on_with_a_canary() {
         assert_eq!(finds(&["ORION-52-FALKE-77"]), 1);
     }
 }
+
+#[test]
+fn the_numbers_of_parts_may_have_leading_zeros() {
+    assert_leaks(true, &[("Q7X8MZ", "01) Q7X 02) 8MZ"), ("Q7X8MZ", "p001=Q7X p002=8MZ")]);
+}
