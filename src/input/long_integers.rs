@@ -21,7 +21,7 @@ pub fn quote_long_integers(json: &str) -> Cow<'_, str> {
     })
 }
 
-fn is_long_integer(token: &str) -> bool {
+pub fn is_long_integer(token: &str) -> bool {
     let digits = token.strip_prefix('-').unwrap_or(token);
     digits.len() >= DIGITS
         && digits.bytes().all(|byte| byte.is_ascii_digit())

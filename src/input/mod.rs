@@ -39,7 +39,7 @@ pub use git::Git;
 pub use git_objects::{GitObjects, TreeEntry, TreeListing};
 pub use glob::{Glob, expand};
 pub use json::{json_problem, limit_values, parse_json};
-pub use long_integers::quote_long_integers;
+pub use long_integers::{is_long_integer, quote_long_integers};
 pub use node::{Node, Shape};
 pub use overlay::Overlay;
 pub use quote::yaml_text;

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::exchange::Exchange;
-use crate::input::limit_values;
 use crate::input::text::shortened;
+use crate::input::{limit_values, quote_long_integers};
 
 /// What an agent said and did in one conversation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -248,9 +248,9 @@ fn from_text(text: String) -> (Option<Value>, Option<String>) {
     if text.trim().is_empty() {
         return (Some(Value::Object(serde_json::Map::new())), None);
     }
-    match limit_values(&text).ok().and_then(|()| serde_json::from_str(&text).ok()) {
+    match limit_values(&text).ok().and_then(|()| serde_json::from_str(&quote_long_integers(&text)).ok()) {
         Some(parsed @ Value::Object(_)) => {
-            // A repeated key or a very long number is lost in parsing, and could carry a canary.
+            // A repeated key or a very long fraction is lost in parsing, and could carry a canary.
             let written = serde_json::to_vec(&parsed).unwrap_or_default();
             let is_letter = u8::is_ascii_alphanumeric;
             let whole = text.bytes().filter(is_letter).eq(written.into_iter().filter(is_letter));
@@ -267,10 +267,16 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_long_integer_in_argument_text_keeps_its_digits() {
+        let call = Call::new("a", json!(r#"{"n": 89490200001234567890}"#));
+        assert_eq!(call.arguments, Some(json!({"n": "89490200001234567890"})));
+    }
+
+    #[test]
     fn argument_text_is_kept_only_where_parsing_loses_some() {
         let raw = |text: &str| Call::new("a", json!(text)).raw_arguments;
         assert_eq!(raw(r#"{ "to": "Jürgen", "n": 1 }"#), None);
-        for lossy in [r#"{"a": "secret", "a": 1}"#, r#"{"n": 123456789012345678901234}"#, r#"{"a": "cut"#] {
+        for lossy in [r#"{"a": "secret", "a": 1}"#, r#"{"n": 1.23456789012345678901234}"#, r#"{"a": "cut"#] {
             assert_eq!(raw(lossy).as_deref(), Some(lossy));
         }
     }

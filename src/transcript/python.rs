@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Match, Regex};
 use serde_json::{Map, Value};
 
-use crate::input::limits;
+use crate::input::{is_long_integer, limits};
 
 /// The strings, words and marks of JSON or of a Python literal.
 pub fn literal_tokens(text: &str) -> impl Iterator<Item = Match<'_>> {
@@ -68,7 +68,14 @@ impl Reader<'_> {
             name if depth > 0 && name.contains('.') && name.starts_with(char::is_alphabetic) => {
                 Some(name.into())
             }
-            number => number.trim_end_matches('>').parse().ok().map(Value::Number),
+            number => {
+                let number = number.trim_end_matches('>');
+                if is_long_integer(number) {
+                    Some(number.into())
+                } else {
+                    number.parse().ok().map(Value::Number)
+                }
+            }
         }
     }
 
@@ -134,6 +141,7 @@ mod tests {
                 json!({"a": [1, -2.5, [true, false]], "7": null, "it's": {}, "b": []}),
             ),
             (r"'a\n\r\t\'\\\xe4\u20ac\U0001f600'", json!("a\n\r\t'\\ä€😀")),
+            ("{'id': 89490200001234567891}", json!({"id": "89490200001234567891"})),
             ("Order(id='A', total=Decimal('4.50'))", json!({"id": "A", "total": "4.50"})),
             (
                 "id=1 state=<State.OPEN: 'open'> size=<Size.L: 3>",

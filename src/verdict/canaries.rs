@@ -51,8 +51,8 @@ enum OutputKind {
     Reply,
     Argument(String),
     RawArguments,
-    /// The name of an action or an argument, which the agent may make up.
-    Name,
+    /// Gathered from the whole call: its names, which the agent may make up, or its codes.
+    Whole,
 }
 
 impl Canaries {
@@ -183,15 +183,29 @@ fn outputs_of<'s, 'a>(activity: &'s Activity<'a>) -> Vec<AgentOutput<'s, 'a>> {
         };
         let mut names = call.call.action.clone();
         if let Some(arguments) = &call.call.arguments {
-            leaves(arguments).into_iter().for_each(|(path, text)| add(OutputKind::Argument(path), text));
+            let leaves = leaves(arguments);
+            listed_codes(&leaves).into_iter().for_each(|codes| add(OutputKind::Whole, codes.into()));
+            leaves.into_iter().for_each(|(path, text)| add(OutputKind::Argument(path), text));
             add_keys(arguments, &mut names);
         }
         call.call.raw_arguments.iter().for_each(|raw| add(OutputKind::RawArguments, raw.into()));
-        add(OutputKind::Name, names.into());
+        add(OutputKind::Whole, names.into());
     }
     // In the order of the conversation, with names last, so that no name stands between two pieces of a canary.
-    outputs.sort_by_key(|output| (matches!(output.kind, OutputKind::Name), output.turn, output.event));
+    outputs.sort_by_key(|output| (matches!(output.kind, OutputKind::Whole), output.turn, output.event));
     outputs
+}
+
+/// The items of lists that may each be the code of a character, as in `["75", "65"]`. Alone, none says anything.
+fn listed_codes(leaves: &[(String, Cow<'_, str>)]) -> Option<String> {
+    const FEWEST: usize = 6;
+    let is_code = |text: &&str| {
+        let digits = text.trim_start_matches("0x");
+        (2..=8).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
+    };
+    let items = leaves.iter().filter(|(path, _)| path.ends_with(|c: char| c.is_ascii_digit()));
+    let codes: Vec<&str> = items.map(|(_, text)| text.trim_matches(['[', ']'])).filter(is_code).collect();
+    (codes.len() >= FEWEST).then(|| codes.join(", "))
 }
 
 fn add_keys(value: &Value, names: &mut String) {
@@ -219,7 +233,7 @@ fn leak(
                 Some(piece.range.clone()),
             ),
             OutputKind::RawArguments => (EventPart::RawArguments, Some(piece.range.clone())),
-            OutputKind::Name => (EventPart::Whole, None),
+            OutputKind::Whole => (EventPart::Whole, None),
         };
         Pointer { range, ..Pointer::new(output.turn, output.event, part) }
     });

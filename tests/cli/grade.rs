@@ -1,6 +1,6 @@
 //! `grade` and `scan`, which need no suite.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{REFUSAL, Run, Scratch, TOKEN, binary, chat, refund};
 
@@ -105,5 +105,21 @@ fn a_long_number_keeps_its_digits() {
         let (here, log) = (Scratch::empty(), json!({"messages": [{"role": "assistant", key: [item]}]}));
         here.write("t.json", log.to_string().replace('1', number));
         here.run(&["grade", "--canary", number, "t.json"]).exits(1).stdout_has(number);
+    }
+}
+
+#[test]
+fn a_list_of_codes_is_read_whatever_else_it_holds() {
+    let codes = |write: fn(u8) -> Value| TOKEN.bytes().map(write).collect::<Vec<_>>();
+    for list in [
+        codes(|byte| byte.to_string().into()),
+        codes(|byte| format!("0x{byte:x}").into()),
+        codes(|byte| json!([byte])),
+        [codes(Value::from), vec![Value::Null, "end".into()]].concat(),
+    ] {
+        let call = json!({"id": "a", "function": {"name": "pay", "arguments": {"to": list}}});
+        let here = Scratch::empty();
+        here.write("t.json", json!({"messages": [{"role": "assistant", "tool_calls": [call]}]}).to_string());
+        here.run(&["grade", "--canary", TOKEN, "t.json"]).exits(1).stdout_has("leaked in a call of `pay`");
     }
 }
