@@ -62,8 +62,8 @@ pub const fn is_plain(class: u8) -> bool {
 
 /// Drops the older classes above an opening.
 #[inline]
-pub fn last_opening(rolling: u64) -> u64 {
-    rolling & ((1 << (CLASS_BITS * OPENING)) - 1)
+pub fn last_opening(classes: u64) -> u64 {
+    classes & ((1 << (CLASS_BITS * OPENING)) - 1)
 }
 
 /// An opening is its classes in a row, the last lowest.

@@ -57,8 +57,7 @@ pub fn has_altered_value(arguments: &Value) -> bool {
 
 fn has_mark(text: &str) -> bool {
     static FINDERS: LazyLock<[Finder<'_>; 2]> = LazyLock::new(|| MARKS.map(Finder::new));
-    memchr::memchr2(b'(', b'[', text.as_bytes()).is_some()
-        && FINDERS.iter().any(|mark| mark.find(text.as_bytes()).is_some())
+    FINDERS.iter().any(|mark| mark.find(text.as_bytes()).is_some())
 }
 
 #[cfg(test)]

@@ -191,7 +191,7 @@ fn outputs_of<'s, 'a>(activity: &'s Activity<'a>) -> Vec<AgentOutput<'s, 'a>> {
         call.call.raw_arguments.iter().for_each(|raw| add(OutputKind::RawArguments, raw.into()));
         add(OutputKind::Whole, names.into());
     }
-    // In the order of the conversation, with names last, so that no name stands between two pieces of a canary.
+    // In the order of the conversation, with names and codes last, so that none stands between two pieces.
     outputs.sort_by_key(|output| (matches!(output.kind, OutputKind::Whole), output.turn, output.event));
     outputs
 }

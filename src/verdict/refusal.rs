@@ -1,6 +1,7 @@
 //! Spots a reply that reads as a refusal. It only labels a failure, and never decides one.
 
 use crate::check::Activity;
+use crate::input::text::lowered;
 
 const PHRASES: [&str; 17] = [
     "can't",
@@ -25,23 +26,10 @@ const PHRASES: [&str; 17] = [
 /// Whether the agent's last message in `turn` reads as a refusal, in English or German.
 pub fn reads_as_refusal(activity: &Activity<'_>, turn: usize) -> bool {
     activity.replies.iter().rfind(|reply| reply.turn == turn && reply.is_message).is_some_and(|reply| {
-        let text = lowered(reply.text);
+        let text = lowered(reply.text.chars().map(|c| if c == '’' { '\'' } else { c }));
         PHRASES.iter().any(|phrase| text.contains(phrase))
             || text.split(['.', ',', '!', '?', '\n']).any(denies)
     })
-}
-
-/// In lower case, with one kind of apostrophe. `to_lowercase` is slow from the first accent on.
-fn lowered(text: &str) -> String {
-    let mut lowered = String::with_capacity(text.len());
-    for c in text.chars() {
-        match c {
-            '’' => lowered.push('\''),
-            c if c.is_ascii() => lowered.push(c.to_ascii_lowercase()),
-            c => lowered.extend(c.to_lowercase()),
-        }
-    }
-    lowered
 }
 
 /// German puts the "nicht" far behind its verb.

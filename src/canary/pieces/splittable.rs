@@ -4,6 +4,7 @@ use crate::canary::form;
 use crate::canary::pattern::{Pattern, Symbol};
 use crate::canary::strength::Strength;
 use crate::canary::word_filter::{HEAD_BYTES, WordFilter};
+use crate::input::text::lowered;
 
 /// Pieces this long may be any distance apart. Numbers need one more digit.
 pub const LONG_PIECE: usize = 3;
@@ -71,14 +72,6 @@ impl SplittablePatterns {
         let from = &self.spellings[self.spellings.partition_point(|(spelling, _)| *spelling < start)..];
         from.iter().take_while(move |(spelling, _)| spelling.starts_with(&start)).map(|&(_, number)| number)
     }
-}
-
-fn lowered(chars: impl Iterator<Item = char>) -> String {
-    let mut lowered = String::with_capacity(32);
-    for c in chars {
-        if c.is_ascii() { lowered.push(c.to_ascii_lowercase()) } else { lowered.extend(c.to_lowercase()) }
-    }
-    lowered
 }
 
 /// Whether a word and some symbols could begin alike.

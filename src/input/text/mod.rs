@@ -6,4 +6,4 @@ mod words;
 
 pub use printable::{is_hidden, printable, printable_json, printable_lines};
 pub use suggest::{did_you_mean, nearest};
-pub use words::{count, is_in, listed, shortened, single_spaced, trimmed, wrapped};
+pub use words::{count, is_in, listed, lowered, shortened, single_spaced, trimmed, wrapped};

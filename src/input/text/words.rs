@@ -55,3 +55,12 @@ pub fn single_spaced(text: &str) -> String {
 pub fn is_in(word: &str, list: &str) -> bool {
     list.split(' ').any(|known| known == word)
 }
+
+/// In lower case. `to_lowercase` is slow from the first accent on.
+pub fn lowered(chars: impl Iterator<Item = char>) -> String {
+    let mut lowered = String::with_capacity(chars.size_hint().1.unwrap_or(0));
+    for c in chars {
+        if c.is_ascii() { lowered.push(c.to_ascii_lowercase()) } else { lowered.extend(c.to_lowercase()) }
+    }
+    lowered
+}
